@@ -1,0 +1,74 @@
+"""The `powerstudy` command. Each sub-command is the file of its name, imported only if called."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from powerstudy.errors import InputError, unknown
+
+COMMANDS = {
+    "run": "run a power study",
+    "report": "re-score and redraw a stored study",
+    "model": "describe a model",
+    "simulate": "write datasets and their truth",
+    "analyze": "run methods on real data",
+    "size": "find a sample size or a detectable effect",
+    "check": "check your own method against the contract",
+    "list": "list the models, methods or experiments",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit code: 0, 2 for a mistake, or 130 if interrupted."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        return _dispatch(words) or 0
+    except InputError as error:
+        print(f"powerstudy: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"powerstudy: {place}{error.strerror or error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt as stop:
+        print(f"powerstudy: interrupted. {stop}".strip(), file=sys.stderr)
+        return 130
+
+
+def _dispatch(words: list[str]) -> int | None:
+    if not words or words[0] in ("-h", "--help"):
+        print(_overview())
+        return 0
+    if words[0] == "--version":
+        from importlib.metadata import version
+
+        print(version("powerstudy"))
+        return 0
+    name = words[0]
+    if name not in COMMANDS:
+        raise unknown("command", name, COMMANDS)
+    command = import_module(f"powerstudy.cli.{name}")
+    parser = argparse.ArgumentParser(
+        prog=f"powerstudy {name}",
+        description=command.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print machine-readable output")
+    code: int | None = command.execute(parser.parse_intermixed_args(words[1:]))
+    return code
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: powerstudy COMMAND ...\n\n"
+        "Which method will find a gene-gene interaction, how often, and with how many people.\n\n"
+        f"commands:\n{commands}\n\n"
+        "Try `powerstudy run he2009_two_locus`, or `powerstudy COMMAND --help`."
+    )

@@ -1,0 +1,32 @@
+"""The one way in which kernels are compiled and cached."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import config
+from platformdirs import user_cache_dir
+
+from powerstudy.fingerprint import source_digest
+
+
+def kernel(function: Any = None, /, **options: Any) -> Any:
+    """Compile with numba on first call, free of the GIL, and keep the machine code on disk.
+
+    Use it bare, or with `numba.njit`'s options. numba alone would miss a change to a helper in
+    another file, so the cache folder is named after all the source that the kernel can reach.
+    """
+
+    def compile_lazily(function: Callable[..., Any]) -> Any:
+        dispatcher = numba.njit(function, **{"nogil": True, "error_model": "numpy", **options})
+        chosen = config.CACHE_DIR
+        root = Path(chosen or user_cache_dir("powerstudy"))
+        config.CACHE_DIR = str(root / source_digest(function.__module__))
+        with suppress(RuntimeError):  # no folder is writable: compile in every process
+            dispatcher.enable_caching()
+        config.CACHE_DIR = chosen
+        return dispatcher
+
+    return compile_lazily if function is None else compile_lazily(function)

@@ -1,0 +1,34 @@
+"""The size of exhaustive searches, and their limit."""
+
+from math import comb
+
+from powerstudy.dataset import Shape
+from powerstudy.errors import InputError
+
+MAX_WORK = 10**16
+"""Cells counted × people in one search: about a day of one core."""
+
+
+def combinations(shape: Shape, min_order: int, max_order: int) -> int:
+    """The number of sets of `min_order` to `max_order` factors."""
+    return sum(comb(shape.factors, k) for k in range(min_order, min(max_order, shape.factors) + 1))
+
+
+def check_search(shape: Shape, min_order: int, max_order: int, *, cost: float = 1) -> None:
+    """Refuse an exhaustive search that is empty or could never finish.
+
+    `cost` is the time that the method spends on a cell, in units of plain counting.
+    """
+    if min_order > max_order:
+        raise InputError(f"min_order {min_order} is above max_order {max_order}")
+    if min_order > shape.factors:
+        raise InputError(f"sets of {min_order} cannot be drawn from {shape.factors} SNPs")
+    cells = 0
+    for order in range(min_order, min(max_order, shape.factors) + 1):
+        cells += comb(shape.factors, order) * 3**order
+        if cells > MAX_WORK / (max(shape.people, 500) * cost):
+            raise InputError(
+                f"searching all {comb(shape.factors, order):,} sets of {order} among "
+                f"{shape.factors:,} SNPs would take days or more for each dataset; "
+                "search a lower order, or filter the SNPs first"
+            )

@@ -1,0 +1,139 @@
+"""A method with its options, and what every method shares: checks, filters and permutations."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta
+
+from powerstudy.dataset import Dataset, Shape
+from powerstudy.errors import InputError, inside
+from powerstudy.finding import Finding
+from powerstudy.kernels.threads import spread
+from powerstudy.methods.registry import Input, Method, get_method, method_names
+from powerstudy.resampling.imputation import impute
+from powerstudy.resampling.permutations import permutation_p_value, permuted
+from powerstudy.settings import Count, Seed, build, convert, with_keys
+
+
+@dataclass(frozen=True)
+class Shared:
+    """The options that any method accepts.
+
+    Attributes:
+        permutations: Repeat the whole search on this many permuted outcomes, for a p-value.
+        select: Select this many of the best-scoring SNPs, in place of the method's own choice.
+    """
+
+    permutations: Annotated[int, Meta(ge=0, le=10**6)] = 0
+    select: Count | None = None
+
+
+@dataclass(frozen=True)
+class Detector:
+    """A method that is ready to run."""
+
+    method: Method
+    options: Any
+    shared: Shared
+
+    @classmethod
+    def named(cls, name: str, settings: Mapping[str, Any]) -> "Detector":
+        """Check a user's settings. `use` names the method when `name` is only a label."""
+        method = get_method(settings.get("use", name))
+        shared_keys = [field.name for field in fields(Shared)]
+        with inside(name):
+            own_keys = [field.name for field in fields(method.options)]
+            given = with_keys(settings, [*own_keys, *shared_keys, "use"])
+            shared = build(Shared, {key: given[key] for key in shared_keys if key in given})
+            options = build(method.options, {key: given[key] for key in own_keys if key in given})
+            if shared.select and "scores" not in method.gives:
+                raise InputError("select needs a method that ranks SNPs")
+        return cls(method, options, shared)
+
+    @property
+    def gives(self) -> set[str]:
+        """The outputs that its findings hold."""
+        asked = {"p_value": self.shared.permutations, "selected": self.shared.select}
+        return {*self.method.gives, *(output for output, wanted in asked.items() if wanted)}
+
+    def check(self, shape: Shape) -> None:
+        """Refuse data of a kind or size that this detector cannot analyse."""
+        needs: list[tuple[Input, object, str]] = [
+            ("binary", not shape.quantitative, "analyse cases and controls"),
+            ("quantitative", shape.quantitative, "analyse a quantitative trait"),
+            ("exposures", shape.exposures, "search exposures"),
+            ("covariates", shape.covariates, "adjust for covariates"),
+        ]
+        wanted = {need for need, present, _ in needs if present}
+        for need, _, words in needs:
+            if need in wanted - self.method.takes:
+                fit = ", ".join(n for n in method_names() if wanted <= get_method(n).takes)
+                raise InputError(f"{self.method.name} cannot {words}; these methods can: {fit}")
+        if not shape.quantitative and 0 in (shape.cases, shape.controls):
+            raise InputError(f"the data have no {'controls' if shape.cases else 'cases'}")
+        if self.method.check:
+            with inside(self.method.name):
+                self.method.check(shape, self.options)
+
+    def run(self, data: Dataset, rng: np.random.Generator) -> Finding:
+        """Analyse data that have passed `check`."""
+        data = self.prepared(data, rng)
+        finding = self.method.run(data, self.options, rng)
+        changes: dict[str, Any] = {"null": self.method.null}
+        if self.shared.select and finding.scores is not None:
+            best = np.argsort(-finding.scores, kind="stable")[: self.shared.select]
+            changes["selected"] = tuple(data.names[column] for column in best)
+        if finding.predict and self.method.missing == "imputed":
+            changes["predict"] = _imputing(finding.predict)
+        if self.shared.permutations and finding.statistic is not None:
+            null = self._null_statistics(data, rng)
+            changes["p_value"] = permutation_p_value(finding.statistic, null)
+            changes["details"] = {**finding.details, "null_statistics": null}
+        return replace(finding, **changes)
+
+    def prepared(self, data: Dataset, rng: np.random.Generator) -> Dataset:
+        """The data as the method is to see them. This never looks at the outcome."""
+        return impute(data, rng) if self.method.missing == "imputed" else data
+
+    def statistic(self, data: Dataset, rng: np.random.Generator) -> float:
+        """Repeat the whole search on `prepared` data, for its statistic alone."""
+        if self.method.statistic:
+            return self.method.statistic(data, self.options, rng)
+        statistic = self.method.run(data, self.options, rng).statistic
+        return -np.inf if statistic is None else statistic
+
+    def _null_statistics(self, data: Dataset, rng: np.random.Generator) -> np.ndarray:
+        root = int(rng.integers(2**63))
+
+        def one(number: int) -> float:
+            stream = np.random.default_rng([root, number])
+            return self.statistic(permuted(data, stream), stream)
+
+        return np.array(spread(one, range(self.shared.permutations)))
+
+
+def detect(method: str, data: Dataset, /, *, seed: int | None = None, **options: Any) -> Finding:
+    """Run one method on one dataset.
+
+    Args:
+        method: A name from `powerstudy list methods`.
+        data: The people to analyse.
+        seed: Makes folds, imputation and permutations repeatable.
+        options: The method's own, and `permutations`, `filter` and `select`.
+
+    >>> finding = detect("mdr", data, seed=1, max_order=3, permutations=999)  # doctest: +SKIP
+    """
+    if not isinstance(data, Dataset):
+        raise InputError(f"data must be a Dataset, not a {type(data).__name__}")
+    detector = Detector.named(method, options)
+    detector.check(data.shape)
+    return detector.run(data, np.random.default_rng(convert("seed", seed, Seed | None)))
+
+
+def _imputing(predict: Callable[[Dataset], np.ndarray]) -> Callable[[Dataset], np.ndarray]:
+    def predict_any(data: Dataset) -> np.ndarray:
+        return predict(impute(data, np.random.default_rng(0)) if data.has_missing else data)
+
+    return predict_any

@@ -1,0 +1,72 @@
+"""What a method declares, and how one is found by name.
+
+The method `x` is the `METHOD` of the file `methods/x.py`, so adding a method touches one file.
+"""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from powerstudy.dataset import Dataset, Shape
+from powerstudy.errors import unknown
+from powerstudy.finding import NO_ASSOCIATION, Finding
+
+Input = Literal["binary", "quantitative", "exposures", "covariates"]
+Output = Literal["selected", "scores", "interactions", "prediction_error", "predict", "p_value"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """A detector's entry in the registry.
+
+    Attributes:
+        name: The name of its file.
+        summary: One line for `powerstudy list`.
+        citation: Where it was published.
+        options: A frozen dataclass, the only place where its defaults live.
+        run: The method itself: `run(data, options, rng)`. It always sets `Finding.statistic`.
+        takes: The inputs it handles. Any other is refused before the run.
+        gives: The outputs it fills. `p_value` means one of its own, without permutations.
+        missing: `imputed` has missing calls filled before `run` and `predict` see them;
+            `skipped` means that the method itself leaves out the calls it lacks.
+        null: What its statistic is evidence against.
+        check: Raises `InputError` if the options cannot work on data of this shape.
+        search: The number of models that one run examines.
+        statistic: `run(...).statistic` by a shorter way, for permutations.
+    """
+
+    name: str
+    summary: str
+    citation: str
+    options: type
+    run: Callable[[Dataset, Any, np.random.Generator], Finding]
+    takes: set[Input]
+    gives: set[Output]
+    missing: Literal["imputed", "skipped"] = "imputed"
+    null: str = NO_ASSOCIATION
+    check: Callable[[Shape, Any], None] | None = None
+    search: Callable[[Shape, Any], int] | None = None
+    statistic: Callable[[Dataset, Any, np.random.Generator], float] | None = None
+
+
+@cache
+def method_names() -> tuple[str, ...]:
+    """The names of all registered methods. None of them is imported."""
+    files = {module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])}
+    machinery = {"registry", "detector", "pipeline", "contract"}
+    return tuple(sorted(name for name in files - machinery if not name.startswith("_")))
+
+
+def get_method(name: str) -> Method:
+    """Return the method of this name, importing only its own file."""
+    key = str(name).lower()
+    if key not in method_names():
+        raise unknown("method", name, method_names())
+    method: Method = import_module(f"powerstudy.methods.{key}").METHOD
+    return method

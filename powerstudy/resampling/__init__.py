@@ -1,0 +1,1 @@
+"""Folds, permutations and imputation."""

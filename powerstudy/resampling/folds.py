@@ -1,0 +1,126 @@
+"""Cross-validation: dealing people into folds, and scoring held-out predictions."""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from powerstudy.dataset import Dataset, Shape
+from powerstudy.errors import InputError
+from powerstudy.settings import Count, CountOrZero
+
+Folds = Count | tuple[CountOrZero, ...]
+"""A number of folds (1 for no cross-validation), or the fold of each person, from 0."""
+Repeats = Annotated[int, Meta(ge=1, le=1000)]
+
+
+def fold_count(folds: Folds) -> int:
+    """The number of folds that a `folds` option stands for."""
+    return folds if isinstance(folds, int) else max(folds, default=0) + 1
+
+
+def check_folds(shape: Shape, folds: Folds) -> None:
+    """Refuse folds that would be left without a case or without a control."""
+    if not isinstance(folds, int):
+        if len(folds) != shape.people:
+            raise InputError(f"folds lists {len(folds)} people, but there are {shape.people}")
+        if len(set(folds)) != fold_count(folds):
+            raise InputError("listed folds must be numbered 0, 1, 2, ... without gaps")
+    groups = {"cases": shape.cases, "controls": shape.controls}
+    for who, count in ({"people": shape.people} if shape.quantitative else groups).items():
+        if fold_count(folds) > count:
+            raise InputError(
+                f"{fold_count(folds)} folds are more than the {count} {who}; "
+                f"use at most {count} folds, or more {who}"
+            )
+
+
+def assign_folds(
+    data: Dataset, folds: Folds, rng: np.random.Generator, *, stratified: bool = True
+) -> np.ndarray:
+    """Return the fold of each person (int64, from 0). Call again for each repeat.
+
+    Stratified folds share the cases out evenly. A matched set, or the repeats of one person,
+    always stay in one fold.
+    """
+    if not isinstance(folds, int):
+        return np.array(folds, np.int64)
+    units = _units(data)
+    count = len(data) if units is None else int(units.max()) + 1
+    if count < folds:
+        raise InputError(f"{folds} folds are more than the {count} distinct people or matched sets")
+    order = rng.permutation(count)
+    if stratified and not data.quantitative:
+        cases = data.outcome if units is None else np.bincount(units, data.outcome)
+        order = order[cases[order].argsort(kind="stable")]
+    fold = np.empty(count, np.int64)
+    fold[order] = np.arange(count) % folds
+    return fold if units is None else fold[units]
+
+
+def splits(
+    data: Dataset,
+    folds: Folds,
+    rng: np.random.Generator,
+    *,
+    repeats: int = 1,
+    stratified: bool = True,
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield the training and the held-out rows of each fold of each repeat.
+
+    With a single fold, everyone is in training and nobody is held out.
+    """
+    if fold_count(folds) == 1:
+        yield np.arange(len(data)), np.arange(0)
+        return
+    for _ in range(repeats):
+        fold = assign_folds(data, folds, rng, stratified=stratified)
+        for held_out in range(fold_count(folds)):
+            yield np.flatnonzero(fold != held_out), np.flatnonzero(fold == held_out)
+
+
+def cross_validate(
+    data: Dataset,
+    fit: Callable[[Dataset], Callable[[Dataset], np.ndarray]],
+    folds: Folds,
+    rng: np.random.Generator,
+    *,
+    repeats: int = 1,
+) -> float | None:
+    """Return the prediction error of `fit`, which maps training data to a `Finding.predict`."""
+    if fold_count(folds) == 1:
+        return None
+    held_out, predicted = [], []
+    for train, test in splits(data, folds, rng, repeats=repeats):
+        held_out.append(data.outcome[test])
+        predicted.append(fit(data.subset(train))(data.subset(test)))
+    return prediction_error(np.concatenate(held_out), np.concatenate(predicted))
+
+
+def prediction_error(outcome: np.ndarray, predicted: np.ndarray) -> float:
+    """One minus the balanced accuracy of risks, or a trait's unexplained share of variance."""
+    if outcome.dtype != np.int8:
+        return float(np.mean((outcome - predicted) ** 2) / outcome.var())
+    called, cases = predicted > 0.5, int(np.count_nonzero(outcome))
+    found = int(np.count_nonzero(called & (outcome == 1)))
+    false = int(np.count_nonzero(called)) - found
+    return (1 - found / cases + false / (len(outcome) - cases)) / 2
+
+
+def _units(data: Dataset) -> np.ndarray | None:
+    """Number the groups of rows that must stay together, or return None if there are none."""
+    labels = (data.ids, data.strata if data.matched else None)
+    codes = [np.unique(label, return_inverse=True)[1] for label in labels if label is not None]
+    if len(codes) < 2:
+        return codes[0] if codes else None
+    person, matched_set = codes
+    if person.max() + 1 == len(data):
+        return matched_set
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    # A person who serves in two matched sets ties them together.
+    size = len(data)
+    links = coo_array((np.ones(size), (person, size + matched_set)), shape=(2 * size, 2 * size))
+    return np.unique(connected_components(links, directed=False)[1][person], return_inverse=True)[1]

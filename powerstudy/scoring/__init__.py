@@ -1,0 +1,1 @@
+"""Success rules, intervals and comparisons."""

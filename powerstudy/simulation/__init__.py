@@ -1,0 +1,1 @@
+"""From a `Model` and a design to a `Dataset` and its `Truth`."""

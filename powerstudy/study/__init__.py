@@ -1,0 +1,1 @@
+"""Configuration, grid, runner and store; analysis of one dataset; sample size."""

@@ -1,0 +1,58 @@
+"""`key=value` arguments, in Hydra's override syntax."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from powerstudy.errors import InputError
+
+
+def parse_overrides(arguments: Iterable[str]) -> dict[str, Any]:
+    """Return overrides as nested settings: `a.b=1` gives `{"a": {"b": 1}}`.
+
+    A sweep such as `1,2` or `range(1,3)` becomes a list, and `~key` sets the key to None.
+    """
+    settings: dict[str, Any] = {}
+    for argument in arguments:
+        path, value = _parse(argument)
+        for key in reversed(path):
+            value = {key: value}
+        settings = merged(settings, value)
+    return settings
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Return `base` with `changes` laid over it, mapping into mapping, whatever the letter case."""
+    result = dict(base)
+    spelling = {str(key).lower(): key for key in base}
+    for key, value in changes.items():
+        key = key if key in base else spelling.get(str(key).lower(), key)
+        both = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if both else value
+    return result
+
+
+def _parse(argument: str) -> tuple[list[str], Any]:
+    from hydra.core.override_parser.overrides_parser import OverridesParser
+    from hydra.errors import HydraException
+
+    try:
+        override = OverridesParser.create().parse_overrides([argument])[0]
+    except HydraException as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(
+            f"cannot read {argument!r} as key=value ({reason}); "
+            """put a value with special characters in quotes: "key='value'\""""
+        ) from None
+    path = override.key_or_group.split(".")
+    if override.is_delete():
+        return path, None
+    if not override.is_sweep_override():
+        return path, override.value()
+    if not override.is_discrete_sweep():
+        raise InputError(f"{argument}: list the values, or use range(start, stop, step)")
+    values = []
+    for value in override.sweep_iterator():
+        values.append(getattr(value, "text", value))
+        if len(values) > 10_000:
+            raise InputError(f"{argument}: more than the limit of 10,000 values")
+    return path, values
