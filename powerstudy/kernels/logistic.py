@@ -1,0 +1,162 @@
+"""Logistic regression on grouped counts, and the small linear algebra beneath it.
+
+Every function here can be called from Python or from another kernel. Pass writable, C-contiguous
+float64 arrays, so that each is compiled only once.
+"""
+
+import math
+
+import numpy as np
+
+from powerstudy.kernels.compiler import kernel
+
+_ALIASED = 1e-11
+"""A column is aliased when those before it explain all but this share of its sum of squares."""
+_CONVERGED = 1e-10
+"""Newton's method stops after a step that promised less deviance than this."""
+_MAX_STEPS = 100
+_MAX_HALVINGS = 30
+
+
+@kernel
+def fit_logistic(
+    design: np.ndarray, cases: np.ndarray, people: np.ndarray, beta: np.ndarray, factor: np.ndarray
+) -> tuple[float, int]:
+    """Maximise the likelihood by Newton's method; return the deviance and the rank.
+
+    The deviance is -2 log-likelihood of the single people, so it does not depend on the grouping.
+    A column that those before it determine is left out, with a coefficient of zero. Under
+    separation the deviance reaches its limit, with large finite coefficients.
+
+    Args:
+        design: Groups × columns. Include a column of ones for an intercept.
+        cases: The number of cases in each group.
+        people: The size of each group; it may be zero.
+        beta: Receives the coefficients.
+        factor: Columns × columns; receives `cholesky` of the information, for `invert`.
+    """
+    columns = design.shape[1]
+    step, aliased = np.empty(columns), np.zeros(columns, np.bool_)
+    for j in range(columns):
+        beta[j] = 0.0
+    deviance = _derivatives(design, cases, people, beta, step, factor)
+    # The weights are still equal here. Later, separation would pass for aliasing.
+    rank = cholesky(factor)
+    for j in range(columns):
+        aliased[j] = factor[j, j] == 0.0
+    for _ in range(_MAX_STEPS):
+        promised = solve(factor, step)
+        deviance = _descend(design, cases, people, beta, step, factor, deviance)
+        for j in range(columns):
+            if aliased[j]:
+                factor[j, j] = 0.0
+        cholesky(factor)
+        if promised < _CONVERGED:
+            break
+    return deviance, rank
+
+
+@kernel
+def cholesky(matrix: np.ndarray) -> int:
+    """Overwrite the lower triangle of a positive semi-definite matrix with L; return its rank.
+
+    L Lᵀ is the matrix. An aliased column gets zeros in L, on the diagonal too.
+    """
+    rank = 0
+    for i in range(len(matrix)):
+        for j in range(i + 1):
+            rest = matrix[i, j]
+            for k in range(j):
+                rest -= matrix[i, k] * matrix[j, k]
+            if j < i:
+                matrix[i, j] = rest / matrix[j, j] if matrix[j, j] > 0.0 else 0.0
+            elif rest > _ALIASED * matrix[i, i]:
+                matrix[i, i] = math.sqrt(rest)
+                rank += 1
+            else:
+                matrix[i, i] = 0.0
+    return rank
+
+
+@kernel
+def solve(factor: np.ndarray, vector: np.ndarray) -> float:
+    """Overwrite v with A⁻¹v, given `cholesky` of A, and return vᵀA⁻¹v. Aliased places get zero."""
+    size, form = len(vector), 0.0
+    for i in range(size):
+        rest = vector[i]
+        for k in range(i):
+            rest -= factor[i, k] * vector[k]
+        vector[i] = rest / factor[i, i] if factor[i, i] > 0.0 else 0.0
+        form += vector[i] * vector[i]
+    for i in range(size - 1, -1, -1):
+        vector[i] = vector[i] / factor[i, i] if factor[i, i] > 0.0 else 0.0
+        for k in range(i):
+            vector[k] -= factor[i, k] * vector[i]
+    return form
+
+
+@kernel
+def invert(factor: np.ndarray) -> np.ndarray:
+    """Return A⁻¹ given `cholesky` of A, with zeros in the rows and columns that are aliased."""
+    inverse = np.zeros(factor.shape)
+    for j in range(len(factor)):
+        inverse[j, j] = 1.0
+        solve(factor, inverse[j])
+    return inverse
+
+
+@kernel
+def _descend(
+    design: np.ndarray,
+    cases: np.ndarray,
+    people: np.ndarray,
+    beta: np.ndarray,
+    step: np.ndarray,
+    information: np.ndarray,
+    deviance: float,
+) -> float:
+    """Move `beta` along `step`, halving it while the fit is worse; leave the gradient in `step`."""
+    start, direction = beta.copy(), step.copy()
+    reached = deviance
+    for halving in range(_MAX_HALVINGS):
+        for j in range(len(beta)):
+            beta[j] = start[j] + direction[j] / (1 << halving)
+        reached = _derivatives(design, cases, people, beta, step, information)
+        if reached <= deviance + 1e-12 * (1.0 + deviance):
+            break
+    return reached
+
+
+@kernel
+def _derivatives(
+    design: np.ndarray,
+    cases: np.ndarray,
+    people: np.ndarray,
+    beta: np.ndarray,
+    gradient: np.ndarray,
+    information: np.ndarray,
+) -> float:
+    """Fill the gradient and the information's lower triangle at `beta`; return the deviance."""
+    columns, deviance = len(beta), 0.0
+    for j in range(columns):
+        gradient[j] = 0.0
+        for k in range(columns):
+            information[j, k] = 0.0
+    for row in range(len(design)):
+        eta = 0.0
+        for j in range(columns):
+            eta += design[row, j] * beta[j]
+        # Working with the less likely class keeps the tails exact.
+        odds = math.exp(-abs(eta))
+        unlikely = odds / (1.0 + odds)
+        surprises = people[row] - cases[row] if eta > 0.0 else cases[row]
+        deviance += 2.0 * (people[row] * math.log1p(odds) + surprises * abs(eta))
+        residual = (surprises - people[row] * unlikely) * (-1.0 if eta > 0.0 else 1.0)
+        weight = people[row] * unlikely * (1.0 - unlikely)
+        for j in range(columns):
+            value = design[row, j]
+            if value != 0.0:
+                gradient[j] += value * residual
+                for k in range(j + 1):
+                    information[j, k] += weight * value * design[row, k]
+    return deviance
