@@ -55,6 +55,8 @@ class Dataset:
         levels: int64, the number of levels of each factor.
         is_snp: bool, per factor.
         strata: int64 codes from 0, or None.
+        alleles: The counted (minor) and the other allele of each factor, if a file named them.
+        notes: What a reader found in the file, and what it left out.
 
     >>> Dataset([[0, 1], [2, -1]], [1, 0], names=["rs1", "rs2"])
     Dataset(1 cases, 1 controls, 2 factors)
@@ -70,6 +72,8 @@ class Dataset:
     strata: np.ndarray | None
     matched: bool
     ids: np.ndarray | None
+    alleles: tuple[tuple[str, str], ...] | None = None
+    notes: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -132,6 +136,8 @@ class Dataset:
             calls = calls.take(columns, axis=1)
             parts["names"] = tuple(self.names[column] for column in columns)
             parts["levels"], parts["is_snp"] = self.levels[columns], self.is_snp[columns]
+            if self.alleles is not None:
+                parts["alleles"] = tuple(self.alleles[column] for column in columns)
         if people is not None:
             rows = np.arange(len(self))[people]
             calls = calls.take(rows, axis=0)

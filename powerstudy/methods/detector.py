@@ -10,16 +10,20 @@ from msgspec import Meta
 from powerstudy.dataset import Dataset, Shape
 from powerstudy.errors import InputError, inside
 from powerstudy.finding import Finding
+from powerstudy.fingerprint import source_digest
 from powerstudy.kernels.threads import spread
+from powerstudy.methods.pipeline import Filter, behind_filters
 from powerstudy.methods.registry import Input, Method, get_method, method_names
 from powerstudy.resampling.imputation import impute
 from powerstudy.resampling.permutations import permutation_p_value, permuted
-from powerstudy.settings import Count, Seed, build, convert, with_keys
+from powerstudy.settings import Count, Seed, build, changed, convert, with_keys
+
+_IMPLIED = {"function": "python", "command": "command", "estimator": "sklearn"}
 
 
 @dataclass(frozen=True)
 class Shared:
-    """The options that any method accepts.
+    """The options that any method accepts, besides `filter`.
 
     Attributes:
         permutations: Repeat the whole search on this many permuted outcomes, for a p-value.
@@ -32,31 +36,51 @@ class Shared:
 
 @dataclass(frozen=True)
 class Detector:
-    """A method that is ready to run."""
+    """A method that is ready to run. With `filters`, `method` already includes them."""
 
     method: Method
     options: Any
-    shared: Shared
+    shared: Shared = Shared()
+    filters: tuple[Filter, ...] = ()
 
     @classmethod
-    def named(cls, name: str, settings: Mapping[str, Any]) -> "Detector":
+    def named(cls, name: str, settings: Mapping[str, Any] | None) -> "Detector":
         """Check a user's settings. `use` names the method when `name` is only a label."""
-        method = get_method(settings.get("use", name))
-        shared_keys = [field.name for field in fields(Shared)]
         with inside(name):
-            own_keys = [field.name for field in fields(method.options)]
-            given = with_keys(settings, [*own_keys, *shared_keys, "use"])
+            given = _lower_case(settings or {})
+        implied = next((_IMPLIED[key] for key in _IMPLIED if key in given), name)
+        method = get_method(given.get("use", implied))
+        shared_keys = [field.name for field in fields(Shared)]
+        own_keys = [field.name for field in fields(method.options)]
+        with inside(name):
+            given = with_keys(given, [*own_keys, *shared_keys, "filter", "use"])
             shared = build(Shared, {key: given[key] for key in shared_keys if key in given})
             options = build(method.options, {key: given[key] for key in own_keys if key in given})
             if shared.select and "scores" not in method.gives:
                 raise InputError("select needs a method that ranks SNPs")
-        return cls(method, options, shared)
+            with inside("filter"):
+                filters = _filters(given.get("filter"))
+        if filters:
+            method = behind_filters(filters, cls(method, options))
+        return cls(method, options, shared, filters)
 
     @property
     def gives(self) -> set[str]:
         """The outputs that its findings hold."""
         asked = {"p_value": self.shared.permutations, "selected": self.shared.select}
         return {*self.method.gives, *(output for output, wanted in asked.items() if wanted)}
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """All that decides its findings, apart from the data and the seed."""
+        method = self.method
+        return {
+            "method": method.name,
+            "options": changed(self.options) | changed(self.shared),
+            "code": source_digest(__name__, f"powerstudy.methods.{method.name}"),
+            "own code": method.fingerprint and method.fingerprint(self.options),
+            "filters": [[step.ranker.identity, step.keep] for step in self.filters],
+        }
 
     def check(self, shape: Shape) -> None:
         """Refuse data of a kind or size that this detector cannot analyse."""
@@ -69,7 +93,8 @@ class Detector:
         wanted = {need for need, present, _ in needs if present}
         for need, _, words in needs:
             if need in wanted - self.method.takes:
-                fit = ", ".join(n for n in method_names() if wanted <= get_method(n).takes)
+                others = [get_method(name) for name in method_names()]
+                fit = ", ".join(m.name for m in others if wanted <= m.takes and not m.external)
                 raise InputError(f"{self.method.name} cannot {words}; these methods can: {fit}")
         if not shape.quantitative and 0 in (shape.cases, shape.controls):
             raise InputError(f"the data have no {'controls' if shape.cases else 'cases'}")
@@ -82,16 +107,18 @@ class Detector:
         data = self.prepared(data, rng)
         finding = self.method.run(data, self.options, rng)
         changes: dict[str, Any] = {"null": self.method.null}
+        details = finding.details
         if self.shared.select and finding.scores is not None:
             best = np.argsort(-finding.scores, kind="stable")[: self.shared.select]
             changes["selected"] = tuple(data.names[column] for column in best)
+            details = {key: value for key, value in details.items() if key != "ranks_only"}
         if finding.predict and self.method.missing == "imputed":
             changes["predict"] = _imputing(finding.predict)
         if self.shared.permutations and finding.statistic is not None:
             null = self._null_statistics(data, rng)
             changes["p_value"] = permutation_p_value(finding.statistic, null)
-            changes["details"] = {**finding.details, "null_statistics": null}
-        return replace(finding, **changes)
+            details = {**details, "null_statistics": null}
+        return replace(finding, details=details, **changes)
 
     def prepared(self, data: Dataset, rng: np.random.Generator) -> Dataset:
         """The data as the method is to see them. This never looks at the outcome."""
@@ -130,6 +157,26 @@ def detect(method: str, data: Dataset, /, *, seed: int | None = None, **options:
     detector = Detector.named(method, options)
     detector.check(data.shape)
     return detector.run(data, np.random.default_rng(convert("seed", seed, Seed | None)))
+
+
+def _lower_case(settings: Any) -> dict[str, Any]:
+    if not isinstance(settings, Mapping):
+        raise InputError(f"expected options as `key: value` pairs, found {settings!r}")
+    return with_keys(settings, [str(key).strip().lower() for key in settings])
+
+
+def _filters(settings: Any) -> tuple[Filter, ...]:
+    filters = []
+    for step in settings if isinstance(settings, list | tuple) else [settings] if settings else []:
+        given = _lower_case(step)
+        if "keep" not in given or not given.keys() & {"use", *_IMPLIED}:
+            raise InputError("name a method and how many SNPs to keep: {use: multisurf, keep: 20}")
+        keep = convert("keep", given.pop("keep"), Count)
+        ranker = Detector.named(str(given.get("use", "filter")), given)
+        if "scores" not in ranker.gives:
+            raise InputError(f"{ranker.method.name} does not rank SNPs")
+        filters.append(Filter(ranker, keep))
+    return tuple(filters)
 
 
 def _imputing(predict: Callable[[Dataset], np.ndarray]) -> Callable[[Dataset], np.ndarray]:

@@ -39,6 +39,8 @@ class Method:
         check: Raises `InputError` if the options cannot work on data of this shape.
         search: The number of models that one run examines.
         statistic: `run(...).statistic` by a shorter way, for permutations.
+        external: Whether it runs a user's own code.
+        fingerprint: A digest of that code, so that stored work is redone when it changes.
     """
 
     name: str
@@ -53,6 +55,8 @@ class Method:
     check: Callable[[Shape, Any], None] | None = None
     search: Callable[[Shape, Any], int] | None = None
     statistic: Callable[[Dataset, Any, np.random.Generator], float] | None = None
+    external: bool = False
+    fingerprint: Callable[[Any], str] | None = None
 
 
 @cache

@@ -6,10 +6,14 @@ from typing import Any
 from powerstudy.errors import InputError
 
 
+class Sweep(list[Any]):
+    """Values to try in turn (`maf=0.1,0.2`), as opposed to one list (`maf=[0.1,0.2]`)."""
+
+
 def parse_overrides(arguments: Iterable[str]) -> dict[str, Any]:
     """Return overrides as nested settings: `a.b=1` gives `{"a": {"b": 1}}`.
 
-    A sweep such as `1,2` or `range(1,3)` becomes a list, and `~key` sets the key to None.
+    A sweep such as `1,2` or `range(1,3)` becomes a `Sweep`, and `~key` sets the key to None.
     """
     settings: dict[str, Any] = {}
     for argument in arguments:
@@ -50,8 +54,10 @@ def _parse(argument: str) -> tuple[list[str], Any]:
         return path, override.value()
     if not override.is_discrete_sweep():
         raise InputError(f"{argument}: list the values, or use range(start, stop, step)")
-    values = []
+    values = Sweep()
     for value in override.sweep_iterator():
+        if isinstance(value, float):
+            value = float(f"{value:.12g}")  # range(0.1,0.4,0.1) adds up rounding errors
         values.append(getattr(value, "text", value))
         if len(values) > 10_000:
             raise InputError(f"{argument}: more than the limit of 10,000 values")
