@@ -1,0 +1,9 @@
+description: Raised risk in triple heterozygotes and triple minor homozygotes
+citations:
+  - "He, Oetting, Brott and Basu 2009, BMC Med Genet 10:127 (three-locus model 1)"
+loci: [A, B, C]
+maf: 0.5
+logit:
+  intercept: -5
+  A=1 & B=1 & C=1: 3
+  A=2 & B=2 & C=2: 3

@@ -1,0 +1,9 @@
+description: Two weak recessive main effects, additive in log-odds
+citations:
+  - "He, Oetting, Brott and Basu 2009, BMC Med Genet 10:127 (two-locus model 4)"
+loci: [A, B]
+maf: 0.5
+logit:
+  intercept: -2.197
+  A=2: 0.811
+  B=2: 0.811
