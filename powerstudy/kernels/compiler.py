@@ -1,12 +1,13 @@
 """The one way in which kernels are compiled and cached."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import config
+from numba.core import config, event
 from platformdirs import user_cache_dir
 
 from powerstudy.fingerprint import source_digest
@@ -30,3 +31,20 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
         return dispatcher
 
     return compile_lazily if function is None else compile_lazily(function)
+
+
+class _Announcer(event.Listener):
+    """Say once why the first run is slow. numba sends the event only when its cache misses."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("powerstudy"):
+            self.said = True
+            logging.getLogger(__name__).info("Compiling kernels; this happens only on first use.")
+
+    def on_end(self, ended: event.Event) -> None:
+        """Nothing to add."""
+
+
+event.register("numba:compile", _Announcer())
