@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 
 from powerstudy.errors import InputError, unknown
 from powerstudy.penetrance.additive import closest_additive
-from powerstudy.settings import plain
+from powerstudy.penetrance.population import hardy_weinberg, mafs
+from powerstudy.settings import Maf, convert, plain
 
 Loci = Iterable[str | int] | str | int
 
@@ -144,6 +145,18 @@ class Model:
         below = cases[~high].sum() * controls[high].sum()
         return float(cases[high].sum() * controls[~high].sum() / below) if below else float("inf")
 
+    @property
+    def log_odds(self) -> np.ndarray:
+        """The log-odds of each cell of a disease; infinite where the penetrance is 0 or 1."""
+        with np.errstate(divide="ignore"):
+            log_odds: np.ndarray = np.log(self.penetrance) - np.log1p(-self.penetrance)
+        return log_odds
+
+    def levels(self, locus: str) -> list[str]:
+        """The name of each level of a factor."""
+        count = self.penetrance.shape[self._axis(locus)]
+        return list(self.labels.get(locus) or map(str, range(count)))
+
     @cached_property
     def has_effect(self) -> bool:
         """Whether any two cells differ."""
@@ -163,6 +176,22 @@ class Model:
     def main_effects_only(self) -> "Model":
         """The closest model without interaction. It has the same marginals and variance."""
         return self._derived(self._additive, "main effects only")
+
+    def at_maf(self, maf: float | Iterable[float]) -> "Model":
+        """This very table in a population with other allele frequencies; no target is met anew."""
+        old = {name: q for name, q in zip(self.loci, self.maf, strict=True) if q is not None}
+        new = mafs(convert("maf", maf, Maf | tuple[Maf, ...]), list(old))
+        changes = [
+            hardy_weinberg(new[name]) / hardy_weinberg(old[name]) if name in old else np.ones(n)
+            for name, n in zip(self.loci, self.penetrance.shape, strict=True)
+        ]
+        return replace(
+            self,
+            maf=tuple(map(new.get, self.loci)),
+            frequencies=self.frequencies * reduce(np.multiply.outer, changes),
+            formula=f"the table made for maf {', '.join(f'{q:g}' for q in old.values())}",
+            settings={"derived": "at another maf", "from": self.settings},
+        )
 
     def record(self) -> dict[str, Any]:
         """The whole model as values that JSON can hold."""

@@ -33,12 +33,17 @@ class Population:
         return self.frequencies.shape
 
 
+def hardy_weinberg(maf: float) -> np.ndarray:
+    """The shares of people with 0, 1 and 2 minor alleles."""
+    return np.array([(1 - maf) ** 2, 2 * maf * (1 - maf), maf**2])
+
+
 def population(spec: ModelSpec) -> Population:
     """SNPs in Hardy-Weinberg and linkage equilibrium, and exposures that may depend on them."""
     given = {name: item for name, item in (spec.exposures or {}).items() if item is not None}
     loci = _names(spec, list(given))
-    maf = _mafs(spec.maf, [name for name in loci if name not in given])
-    margins = {name: np.array([(1 - q) ** 2, 2 * q * (1 - q), q**2]) for name, q in maf.items()}
+    maf = mafs(spec.maf, [name for name in loci if name not in given])
+    margins = {name: hardy_weinberg(q) for name, q in maf.items()}
     parts = [(margin, [name]) for name, margin in margins.items()]
     labels = {}
     for name, item in given.items():
@@ -91,7 +96,8 @@ def _implied_count(spec: ModelSpec, exposures: int) -> int:
     raise InputError("loci is missing; give a count or names, such as `loci: [A, B]`")
 
 
-def _mafs(maf: float | tuple[float, ...] | None, snps: list[str]) -> dict[str, float]:
+def mafs(maf: float | tuple[float, ...] | None, snps: list[str]) -> dict[str, float]:
+    """The minor allele frequency of each SNP, from one value or from one for each."""
     if not snps:
         raise InputError("loci: a model needs at least one SNP")
     if maf is None:

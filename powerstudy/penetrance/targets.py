@@ -41,6 +41,17 @@ def meet(
     return solve(values, people, prevalence, heritability).clip(0, 1)
 
 
+def in_proportion(relative: np.ndarray, people: Population, prevalence: float) -> np.ndarray:
+    """The penetrances with exactly these relative risks and this prevalence."""
+    risks: np.ndarray = prevalence * relative / (people.frequencies * relative).sum()
+    if risks.max() > 1 + SLACK:
+        raise Infeasible(
+            f"prevalence {prevalence:g} is out of reach at {at_maf(people)}; "
+            f"these relative risks allow {at_most(prevalence / risks.max())}"
+        )
+    return risks.clip(0, 1)
+
+
 def heritability_of(risks: np.ndarray, weights: np.ndarray) -> float:
     """The heritability of a table on the observed scale."""
     prevalence = (weights * risks).sum()
@@ -82,11 +93,10 @@ def _as_written(scale: Scale, values: np.ndarray, weights: np.ndarray) -> np.nda
         risks = expit(values)
     else:
         risks = values if scale == "risk" else np.exp(values.clip(max=700))
-    if not 0 <= risks.min() <= risks.max() <= 1 + SLACK:
-        worst = risks.min() if risks.min() < 0 else risks.max()
+    if risks.max() > 1 + SLACK:
         raise Infeasible(
-            f"this gives a penetrance of {worst:.4g}, outside [0, 1]; "
-            "bring effect nearer to 1, lower baseline, or use `scale: logit`"
+            f"this gives a penetrance of {risks.max():.4g}, above 1; "
+            "lower effect or baseline, or use `scale: logit`"
         )
     if not SLACK / 2 < (prevalence := (weights * risks).sum()) < 1 - SLACK / 2:
         who = "nobody" if prevalence < 0.5 else "everybody"
@@ -124,12 +134,7 @@ def _proportional(
         return table
 
     if heritability is None:
-        if (top := risks(1).max()) > 1 + SLACK:
-            raise Infeasible(
-                f"prevalence {prevalence:g} is out of reach at {at_maf(people)}; "
-                f"these relative risks allow {at_most(prevalence / top)}"
-            )
-        return risks(1)
+        return in_proportion(risks(1), people, prevalence)
     most = _saturating(values)
     if risks(most).max() > 1:
         most = root(lambda stretch: risks(stretch).max() - 1, 0, most)

@@ -13,7 +13,7 @@ from typing import Any
 from powerstudy.errors import InputError, inside, unknown
 from powerstudy.formats.model_files import read_model_file
 from powerstudy.formats.text import parse_yaml, read_text
-from powerstudy.penetrance.builder import build_model
+from powerstudy.penetrance.builder import build_models
 from powerstudy.penetrance.model import Model
 from powerstudy.penetrance.spec import ModelSpec, spelled_out
 from powerstudy.settings import plain, with_keys
@@ -53,10 +53,10 @@ def load_tables(model: Source, count: int, /, **overrides: Any) -> list[Model]:
         wanted = range(count) if number is None else [number - 1]
         tables = [merged(spelled_out(with_keys(one, _KEYS)), changes) for one in written]
         if tables[0].get("pure") is not None:
-            return [build_model(name, tables[0], table) for table in wanted]
+            return build_models(name, tables[0], wanted)
         if wanted[0] >= len(tables):
             raise InputError(f"there is no table {number}; the model has {len(tables)}")
-        return [build_model(name, tables[table]) for table in wanted if table < len(tables)]
+        return [build_models(name, tables[table])[0] for table in wanted if table < len(tables)]
 
 
 def model_names() -> list[str]:

@@ -1,0 +1,10 @@
+description: Almost no main effects; heritability about 0.025 at MAF 0.4
+citations:
+  - "Velez et al. 2007, Genet Epidemiol 31:306-315"
+  - "Taken not from the paper but from row 63 of the umMDR repository; no second source confirms it"
+loci: [A, B]
+maf: 0.4
+penetrance:
+  - [0.006, 0.094, 0.008]
+  - [0.079, 0.016, 0.076]
+  - [0.052, 0.043, 0.057]

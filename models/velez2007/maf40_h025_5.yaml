@@ -1,0 +1,10 @@
+description: Almost no main effects; heritability about 0.025 at MAF 0.4
+citations:
+  - "Velez et al. 2007, Genet Epidemiol 31:306-315"
+  - "Taken not from the paper but from row 65 of the umMDR repository; no second source confirms it"
+loci: [A, B]
+maf: 0.4
+penetrance:
+  - [0.165, 0.096, 0.262]
+  - [0.166, 0.151, 0.091]
+  - [0.05, 0.25, 0.056]
