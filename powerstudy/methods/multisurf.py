@@ -1,0 +1,52 @@
+"""MultiSURF: a Relief ranker whose neighbours are all who lie unusually close to a person.
+
+Urbanowicz, Olson, Schmitt, Meeker and Moore (2018), Benchmarking relief-based feature selection
+methods for bioinformatics data mining, Journal of Biomedical Informatics 85:168-188.
+
+`scores` lie in [-1, 1]: the mismatch rate among neighbours of the other class, less that among
+neighbours of one's own, averaged over people. `statistic` is the largest. Nothing is `selected`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from powerstudy.dataset import Dataset
+from powerstudy.finding import Finding
+from powerstudy.methods._relief import check_size, relief
+from powerstudy.methods.registry import Method
+
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Options:
+    """MultiSURF has nothing to tune."""
+
+
+def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
+    return relief(data, _near)
+
+
+def _near(distances: np.ndarray, alike: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Flag those closer than half a standard deviation below a person's mean distance to others."""
+    others, own = distances.shape[1] - 1, (np.arange(len(rows)), rows)
+    distances[own] = 0
+    distances -= distances.sum(axis=1, keepdims=True) / others
+    distances[own] = 0
+    deviation = np.sqrt(np.vecdot(distances, distances) / others)
+    return distances < -deviation[:, None] / 2 - _ROUNDING
+
+
+METHOD = Method(
+    name="multisurf",
+    summary="Rank SNPs by comparing each person with all who lie unusually close to them",
+    citation="Urbanowicz et al. (2018), Journal of Biomedical Informatics 85:168-188",
+    options=Options,
+    run=run,
+    takes={"binary", "quantitative", "exposures"},
+    gives={"scores"},
+    missing="skipped",
+    check=check_size,
+    search=lambda shape, options: shape.factors,
+)

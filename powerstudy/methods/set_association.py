@@ -1,0 +1,181 @@
+"""Set association: sum the best single-marker scores, and let permutations choose how many.
+
+Hoh, Wille and Ott (2001), Trimming, weighting, and grouping SNPs in human case-control association
+studies, Genome Research 11:2115-2119.
+
+`scores` are the marker scores. `selected` holds the markers of the most significant sum, in the
+order in which they entered, and `p_value` allows for having chosen that sum. `statistic` says how
+many standard deviations the most unusual log sum lies above those of the first shuffles: it follows
+the least p-value closely, but is cheap and has no ceiling.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta
+from scipy.special import chdtri, ndtri_exp
+
+from powerstudy.dataset import Dataset
+from powerstudy.finding import Finding
+from powerstudy.kernels.threads import spread
+from powerstudy.methods import _association as association
+from powerstudy.methods._planes import counts_among, genotype_planes, packed
+from powerstudy.methods.registry import Method
+from powerstudy.resampling.permutations import permutation
+
+_PILOT = 64  # shuffles that `statistic` looks at
+_SCORES_AT_ONCE = 1 << 14
+_ROUNDING = 1e-10
+
+
+@dataclass(frozen=True)
+class Options:
+    """Options of `set_association`.
+
+    Attributes:
+        score: `weighted` is the allelic χ² times the Hardy-Weinberg χ² of cases; `allelic` and
+            `genotypic` are association alone; `adjusted` is the trend χ² given the markers
+            already in the sum, for correlated markers.
+        trim: Drop SNPs whose Hardy-Weinberg p-value in controls is below this; 0 keeps all.
+        max_terms: The most markers in a sum.
+        shuffles: Permutations of the outcome, which serve both levels of the test.
+    """
+
+    score: Literal["weighted", "allelic", "genotypic", "adjusted"] = "weighted"
+    trim: Annotated[float, Meta(ge=0, lt=1)] = 0.01
+    max_terms: Annotated[int, Meta(ge=1, le=200)] = 20
+    shuffles: Annotated[int, Meta(ge=19, le=100_000)] = 999
+
+
+def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
+    markers = _Markers(data, options)
+    sums = markers.sums(options.shuffles, rng)
+    p_values = _ranks(sums) / len(sums)
+    least = p_values.min(axis=1)
+    # A strong effect gives many sums the least attainable p-value; take the one furthest out.
+    excess = np.where(p_values[0] == least[0], _standardised(sums), -np.inf)
+    size = int(np.argmax(excess >= excess.max() - _ROUNDING)) + 1
+    scores, order, trimmed = markers.observed()
+    return Finding(
+        selected=tuple(data.names[column] for column in order[:size]),
+        scores=scores,
+        statistic=_strength(sums),
+        p_value=float(np.mean(least <= least[0])),
+        details={
+            "order": tuple(data.names[column] for column in order),
+            "sums": sums[0].copy(),
+            "nominal_p_values": p_values[0].copy(),
+            "trimmed": tuple(data.names[column] for column in np.flatnonzero(trimmed)),
+        },
+    )
+
+
+def statistic(data: Dataset, options: Options, rng: np.random.Generator) -> float:
+    return _strength(_Markers(data, options).sums(min(options.shuffles, _PILOT), rng))
+
+
+def _strength(sums: np.ndarray) -> float:
+    return float(_standardised(np.log1p(sums[: _PILOT + 1])).max())
+
+
+def _standardised(sums: np.ndarray) -> np.ndarray:
+    """The observed sums, in standard deviations above the shuffled ones."""
+    deviation = sums[1:].std(axis=0)
+    return association.ratio(sums[0] - sums[1:].mean(axis=0), deviation * (deviation > _ROUNDING))
+
+
+def _ranks(sums: np.ndarray) -> np.ndarray:
+    """For each dataset and size, how many datasets have a sum at least as large."""
+    smaller = [np.sort(column).searchsorted(column * (1 - _ROUNDING)) for column in sums.T]
+    return len(sums) - np.transpose(smaller)
+
+
+class _Markers:
+    """Scores every marker under any number of outcomes."""
+
+    def __init__(self, data: Dataset, options: Options) -> None:
+        self._data, self._score = data, options.score
+        self._terms = min(options.max_terms, len(data.names))
+        self._trim_above = chdtri(1, options.trim)
+        self._planes = genotype_planes(data)
+        self._totals = counts_among(packed(np.ones((1, len(data)), bool)), self._planes)
+
+    def observed(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The scores of the real outcome, the markers in order of entry, and which are trimmed."""
+        tables = self._tables(self._data.outcome[None])
+        if self._score == "adjusted":
+            order, scores = self._conditional(tables)[0]
+        else:
+            scores = self._marginal(tables)[0]
+            order = np.argsort(-scores, kind="stable")[: self._terms]
+        return scores, order[scores[order] > 0], self._trimmed(tables)[0]
+
+    def sums(self, shuffles: int, rng: np.random.Generator) -> np.ndarray:
+        """Return (1 + shuffles) × sizes sums; the first row is for the real outcome."""
+        outcome = self._data.outcome
+        height = max(1, _SCORES_AT_ONCE // len(self._data.names))
+        sums = [self._sums(outcome[None])]
+        for start in range(0, shuffles, _PILOT * 16):
+            count = min(_PILOT * 16, shuffles - start)
+            outcomes = np.array([outcome[permutation(self._data, rng)] for _ in range(count)])
+            sums += spread(self._sums, np.split(outcomes, range(height, count, height)))
+        return np.concatenate(sums)
+
+    def _sums(self, outcomes: np.ndarray) -> np.ndarray:
+        tables = self._tables(outcomes)
+        if self._score == "adjusted":
+            best = np.zeros((len(outcomes), self._terms))
+            for row, (order, scores) in zip(best, self._conditional(tables), strict=True):
+                row[: len(order)] = scores[order]
+        else:
+            best = np.partition(self._marginal(tables), -self._terms)[:, -self._terms :]
+            best = np.sort(best)[:, ::-1]
+        return best.cumsum(axis=1)
+
+    def _tables(self, outcomes: np.ndarray) -> np.ndarray:
+        """Outcomes × markers × class × level, with markers innermost in memory."""
+        cases = counts_among(packed(outcomes), self._planes)
+        return np.array([self._totals - cases, cases], np.float64).transpose(2, 3, 0, 1)
+
+    def _trimmed(self, tables: np.ndarray) -> np.ndarray:
+        departure = association.hardy_weinberg_test(tables[..., 0, :]).statistic
+        return (departure > self._trim_above) & self._data.is_snp
+
+    def _marginal(self, tables: np.ndarray) -> np.ndarray:
+        genotypic = self._score == "genotypic"
+        test = association.genotypic_test if genotypic else association.allelic_test
+        scores = test(tables).statistic
+        if self._score == "weighted":
+            scores *= association.hardy_weinberg_test(tables[..., 1, :]).statistic
+        if (exposures := ~self._data.is_snp).any():
+            # An exposure has no alleles: it gets the χ², on a SNP's df, that has its p-value.
+            log_p = association.genotypic_test(tables[:, exposures]).log_p
+            scores[:, exposures] = -2 * log_p if genotypic else ndtri_exp(log_p - np.log(2)) ** 2
+        return scores * ~self._trimmed(tables)
+
+    def _conditional(self, tables: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+        from powerstudy.kernels.conditioning import choose_conditionally
+
+        totals = self._totals[:, 0]
+        doses = np.arange(len(totals))[:, None]
+        doses = doses - association.ratio((doses * totals).sum(axis=0), totals.sum(axis=0))
+        values = association.ratio(doses, np.sqrt((doses**2 * totals).sum(axis=0)))
+        direction = np.sign((tables[..., 1, :] * values.T).sum(axis=-1))
+        z = np.ascontiguousarray(direction * np.sqrt(association.trend_test(tables).statistic))
+        z[self._trimmed(tables)] = np.nan
+        return [choose_conditionally(row, self._planes, values, self._terms) for row in z]
+
+
+METHOD = Method(
+    name="set_association",
+    summary="Sums of the best single-marker scores, with the set's size chosen by permutation",
+    citation="Hoh, Wille and Ott (2001), Genome Research 11:2115-2119",
+    options=Options,
+    run=run,
+    takes={"binary", "exposures"},
+    gives={"selected", "scores", "p_value"},
+    missing="skipped",
+    search=lambda shape, options: shape.factors,
+    statistic=statistic,
+)
