@@ -10,7 +10,7 @@ A factor is permuted by rotating it among the out-of-bag people, who come in ran
 import numpy as np
 
 from powerstudy.kernels.compiler import kernel
-from powerstudy.kernels.trees import COLUMN, CUT, LEFT, REACH, SHIFT
+from powerstudy.kernels.decision_trees import COLUMN, CUT, LEFT, REACH, SHIFT
 
 # A walk: the person's place among the out-of-bag, where it stands, the factors permuted in it
 # (-1 for none), and the walk that it forked from.

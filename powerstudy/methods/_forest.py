@@ -9,7 +9,7 @@ from powerstudy.errors import InputError
 from powerstudy.kernels.bags import draw_bags
 from powerstudy.kernels.out_of_bag import permutation_losses
 from powerstudy.kernels.threads import spread
-from powerstudy.kernels.trees import TARGET_STEPS, grow, sum_leaves
+from powerstudy.kernels.decision_trees import TARGET_STEPS, grow, sum_leaves
 from powerstudy.methods._association import ratio
 from powerstudy.resampling.folds import _units
 

@@ -38,12 +38,15 @@ class Options:
             `genotypic` are association alone; `adjusted` is the trend χ² given the markers
             already in the sum, for correlated markers.
         trim: Drop SNPs whose Hardy-Weinberg p-value in controls is below this; 0 keeps all.
+        spare: Keep such a SNP if its cases depart as significantly the other way. Genotyping
+            errors push both classes the same way; a strong effect pushes them apart.
         max_terms: The most markers in a sum.
         shuffles: Permutations of the outcome, which serve both levels of the test.
     """
 
     score: Literal["weighted", "allelic", "genotypic", "adjusted"] = "weighted"
     trim: Annotated[float, Meta(ge=0, lt=1)] = 0.01
+    spare: bool = True
     max_terms: Annotated[int, Meta(ge=1, le=200)] = 20
     shuffles: Annotated[int, Meta(ge=19, le=100_000)] = 999
 
@@ -95,7 +98,7 @@ class _Markers:
     """Scores every marker under any number of outcomes."""
 
     def __init__(self, data: Dataset, options: Options) -> None:
-        self._data, self._score = data, options.score
+        self._data, self._score, self._spare = data, options.score, options.spare
         self._terms = min(options.max_terms, len(data.names))
         self._trim_above = chdtri(1, options.trim)
         self._planes = genotype_planes(data)
@@ -140,7 +143,13 @@ class _Markers:
 
     def _trimmed(self, tables: np.ndarray) -> np.ndarray:
         departure = association.hardy_weinberg_test(tables[..., 0, :]).statistic
-        return (departure > self._trim_above) & self._data.is_snp
+        trimmed = (departure > self._trim_above) & self._data.is_snp
+        if self._spare:
+            suspects = tables[trimmed]
+            too_mixed = suspects[..., 1] ** 2 > 4 * suspects[..., 0] * suspects[..., 2]
+            in_cases = association.hardy_weinberg_test(suspects[:, 1]).statistic > self._trim_above
+            trimmed[trimmed.nonzero()] = ~in_cases | (too_mixed[:, 0] == too_mixed[:, 1])
+        return trimmed
 
     def _marginal(self, tables: np.ndarray) -> np.ndarray:
         genotypic = self._score == "genotypic"
