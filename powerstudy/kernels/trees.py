@@ -113,7 +113,11 @@ def _sprout(
         if end - root == grammar.max_size:
             return 0
         waiting -= 1
-        family, depth, levels = stack[waiting] & 255, stack[waiting] >> 8 & 255, stack[waiting] >> 16
+        family, depth, levels = (
+            stack[waiting] & 255,
+            stack[waiting] >> 8 & 255,
+            stack[waiting] >> 16,
+        )
         node, deeper = nodes[end], (depth + 1) << 8
         node.depth = depth
         end += 1
@@ -126,7 +130,9 @@ def _sprout(
             node.kind = family + below(state, np.int64(LEAF))
             children = 2 if family == WEIGHT else 2 + below(state, grammar.max_inputs - 1)
             for _ in range(children):
-                stack[waiting] = (WEIGHT if family == WEIGHT else LINK) | deeper | (levels - 1) << 16
+                stack[waiting] = (
+                    (WEIGHT if family == WEIGHT else LINK) | deeper | (levels - 1) << 16
+                )
                 waiting += 1
         elif family == WEIGHT:
             node.kind = WEIGHT + LEAF
@@ -186,7 +192,8 @@ def graft(
     copy_nodes(young, at, nodes, root, cut - root)
     copy_nodes(young, place, nodes, scion, added)
     copy_nodes(young, place + added, nodes, cut + removed, root + size - cut - removed)
-    if shift := nodes[cut].depth - nodes[scion].depth:
+    shift = nodes[cut].depth - nodes[scion].depth
+    if shift != 0:
         for step in range(added):
             depth = nodes[scion + step].depth + shift
             if depth > grammar.max_depth:

@@ -1,0 +1,151 @@
+"""Sixty-four people's single-precision values as one number, for use inside kernels.
+
+LLVM splits such a vector into whatever registers the processor has. `+`, `-`, `*` and `/` work
+lane by lane, and a comparison gives one word of a bit plane. Nothing is reordered, so processors
+with fused multiply-add all give the same bits.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 64
+SATURATION = 16.0
+"""Beyond this the logistic function is taken as flat: 1 - 1e-7 is all that a float32 resolves."""
+
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_INTEGERS = ir.VectorType(ir.IntType(32), LANES)
+
+
+class _Floats(types.Type):
+    pass
+
+
+@register_model(_Floats)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+_FLOATS = _Floats("floats")
+
+
+@intrinsic
+def load(typing_context: Any, table: Any, row: Any, block: Any) -> Any:
+    """Read `table[row, block]` of a contiguous float32 array, rows × blocks × LANES."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4, typ=_VECTOR)
+
+    return _FLOATS(table, types.intp, types.intp), generate
+
+
+@intrinsic
+def store(typing_context: Any, table: Any, row: Any, block: Any, values: Any) -> Any:
+    """Write `table[row, block]`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
+
+    return types.void(table, types.intp, types.intp, _FLOATS), generate
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind = signature.args[0]
+    table = context.make_array(kind)(context, builder, arguments[0])
+    indices = [*arguments[1:3], context.get_constant(types.intp, 0)]
+    first = cgutils.get_item_pointer(context, builder, kind, table, indices)
+    return builder.bitcast(first, _VECTOR.as_pointer())
+
+
+def _operation(signature: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Make an intrinsic of a function that takes an IR builder and the operands."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        typed = signature, lambda context, builder, _, operands: emit(builder, *operands)
+        by_arity = (lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed)
+        return intrinsic(by_arity[len(signature.args) - 1])
+
+    return define
+
+
+@_operation(_FLOATS(types.float32))
+def fill(builder: Any, value: Any) -> Any:
+    """The same value in every lane."""
+    first = builder.insert_element(_constant(0), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.Constant(_INTEGERS, None))
+
+
+def _multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    signature = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
+    fused = cgutils.get_or_insert_function(builder.module, signature, f"llvm.fmuladd.v{LANES}f32")
+    return builder.call(fused, [a, b, c])
+
+
+multiply_add = _operation(_FLOATS(_FLOATS, _FLOATS, _FLOATS))(_multiply_add)
+
+
+@_operation(types.uint64(_FLOATS))
+def positive(builder: Any, values: Any) -> Any:
+    """One bit per lane, set where the value is above zero."""
+    return builder.bitcast(builder.fcmp_ordered(">", values, _constant(0)), ir.IntType(LANES))
+
+
+@_operation(_FLOATS(_FLOATS, _FLOATS))
+def one_where_zero(builder: Any, test: Any, values: Any) -> Any:
+    """`values`, but 1 in the lanes where `test` is zero."""
+    return builder.select(builder.fcmp_ordered("==", test, _constant(0)), _constant(1), values)
+
+
+@_operation(types.float32(_FLOATS))
+def total(builder: Any, values: Any) -> Any:
+    """The sum of the lanes, added in halves."""
+    width = LANES
+    while width := width // 2:
+        order = ir.VectorType(ir.IntType(32), width)
+        low, high = (order(list(range(first, first + width))) for first in (0, width))
+        values = builder.fadd(*(builder.shuffle_vector(values, values, o) for o in (low, high)))
+    return builder.extract_element(values, ir.IntType(32)(0))
+
+
+@_operation(_FLOATS(_FLOATS))
+def logistic(builder: Any, z: Any) -> Any:
+    """1 / (1 + exp(-z)), to a relative 1e-6, with z held within ±SATURATION."""
+    for relation, limit in (("<", _constant(SATURATION)), (">", _constant(-SATURATION))):
+        z = builder.select(builder.fcmp_ordered(relation, z, limit), z, limit)
+    # exp(-z) = 2^whole × 2^part. Adding 1.5 × 2^23 leaves `whole` in the lowest bits.
+    rounder, scale = _constant(1.5 * 2**23), _constant(-1 / math.log(2))
+    rounded = _multiply_add(builder, z, scale, rounder)
+    part = _multiply_add(builder, z, scale, builder.fsub(rounder, rounded))
+    power, *terms = (_constant(math.log(2) ** k / math.factorial(k)) for k in range(6, -1, -1))
+    for term in terms:
+        power = _multiply_add(builder, power, part, term)
+    exponent = builder.shl(builder.bitcast(rounded, _INTEGERS), _INTEGERS([23] * LANES))
+    power = builder.bitcast(builder.add(builder.bitcast(power, _INTEGERS), exponent), _VECTOR)
+    return builder.fdiv(_constant(1), builder.fadd(power, _constant(1)))
+
+
+def _constant(value: float) -> Any:
+    return _VECTOR([float(value)] * LANES)
+
+
+def _define_arithmetic(symbol: Any, instruction: Any) -> None:
+    @type_callable(symbol)
+    def infer(context: Any) -> Any:
+        return lambda a, b: _FLOATS if a == b == _FLOATS else None
+
+    @lower_builtin(symbol, _Floats, _Floats)
+    def generate(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+        return instruction(builder, *operands)
+
+
+_define_arithmetic(operator.add, ir.IRBuilder.fadd)
+_define_arithmetic(operator.sub, ir.IRBuilder.fsub)
+_define_arithmetic(operator.mul, ir.IRBuilder.fmul)
+_define_arithmetic(operator.truediv, ir.IRBuilder.fdiv)
