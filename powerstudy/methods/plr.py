@@ -1,0 +1,198 @@
+"""Stepwise L2-penalised logistic regression, with a cross-validated penalty.
+
+Park and Hastie (2008), Biostatistics 9:30-50, as the R package stepPlr implements it and as He,
+Oetting, Brott and Basu (2009), BMC Medical Genetics 10:127, use it.
+
+`selected` is the union of the final model's terms, and `interactions` holds its terms of two or
+more SNPs, each with the rise in score when it is left out. `statistic` is the null model's score
+less that of the best other model on the path, so it is negative when the null model wins.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta
+
+from powerstudy.dataset import Dataset, Shape
+from powerstudy.errors import InputError
+from powerstudy.finding import Finding, Interaction
+from powerstudy.kernels.cells import cell_numbers
+from powerstudy.kernels.plr import in_blocks
+from powerstudy.kernels.threads import spread
+from powerstudy.methods._plr_path import Path, Training
+from powerstudy.methods._regression import expit
+from powerstudy.methods.registry import Method
+from powerstudy.resampling.folds import (
+    Folds,
+    Repeats,
+    check_folds,
+    fold_count,
+    prediction_error,
+    splits,
+)
+
+Lambda = Annotated[float, Meta(ge=1e-8, le=1e12)]
+
+_WORTH_THREADS = 100_000
+"""Calls in a dataset."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """The settings of `plr`.
+
+    Attributes:
+        max_terms: The steps of the forward pass; main effects and interactions count alike.
+        lambdas: The penalties to try. The one with the least held-out deviance is used.
+        folds: Unstratified folds; 1 skips cross-validation, and needs a single λ.
+        repeats: How many times the folds are dealt.
+        criterion: A degree of freedom costs ln n under `bic`, and 2 under `aic`.
+        direction: Whether the models of a backward pass compete, or those of the forward one.
+    """
+
+    max_terms: Annotated[int, Meta(ge=1, le=10)] = 3
+    lambdas: Lambda | Annotated[tuple[Lambda, ...], Meta(min_length=1, max_length=100)] = (
+        1e-6, 1e-4, 0.01, 1.0, 100.0, 1e5,
+    )  # fmt: skip
+    folds: Folds = 5
+    repeats: Repeats = 1
+    criterion: Literal["bic", "aic"] = "bic"
+    direction: Literal["both", "forward"] = "both"
+
+    @property
+    def grid(self) -> tuple[float, ...]:
+        """`lambdas`, even if only a number was given."""
+        return self.lambdas if isinstance(self.lambdas, tuple) else (self.lambdas,)
+
+
+def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
+    """Choose λ by cross-validating the whole selection, then select on everyone."""
+    calls, cases = in_blocks(data.genotypes), np.count_nonzero(data.outcome)
+    even_odds = math.log(cases / (len(data) - cases))
+    ridge, error, deviances = options.grid[0], None, None
+    if fold_count(options.folds) > 1:
+        outcome, eta = _held_out_log_odds(data, calls, options, rng)
+        losses = np.logaddexp(0, eta * (1 - 2 * outcome)).sum(axis=1)
+        deviances = 2 * losses / (fold_count(options.folds) * options.repeats)
+        best = int(np.argmax(deviances <= deviances.min() + 1e-9))
+        ridge = options.grid[best]
+        error = prediction_error(outcome, eta[best] > even_odds + 1e-9)
+    path = _select(_training(data, calls, np.arange(len(data)), options), ridge, options)
+    final = path.fit(path.final)
+    terms = {
+        place: tuple(data.names[column] for column in sorted(term))
+        for place, term in enumerate(path.terms)
+        if path.final >> place & 1
+    }
+    interactions = [
+        Interaction(snps, path.fit(path.final ^ 1 << place).score - final.score)
+        for place, snps in terms.items()
+        if len(snps) > 1
+    ]
+    columns = sorted({column for place in terms for column in path.terms[place]})
+    rival = min((score for model, score in path.scores.items() if model), default=path.scores[0])
+    return Finding(
+        selected=tuple(data.names[column] for column in columns),
+        interactions=sorted(interactions, key=lambda found: -found.statistic),
+        statistic=path.scores[0] - rival,
+        prediction_error=error,
+        details={
+            "terms": tuple(terms.values()),
+            "lambda": ridge,
+            "score": final.score,
+            "deviance": final.deviance,
+            "df": final.df,
+            "held_out_deviance": deviances,
+        },
+        predict=partial(_predict, data, path, even_odds),
+    )
+
+
+def check(shape: Shape, options: Options) -> None:
+    """Refuse folds that cannot be dealt, or cannot choose λ."""
+    check_folds(shape, options.folds)
+    if fold_count(options.folds) == 1 and len(options.grid) > 1:
+        raise InputError(
+            f"one fold cannot choose among {len(options.grid)} lambdas; "
+            "give one, as in lambdas=[0.01], or at least 2 folds"
+        )
+
+
+def search(shape: Shape, options: Options) -> int:
+    """The candidates of the forward passes, at most."""
+    folds = fold_count(options.folds)
+    selections = 1 + (folds > 1) * folds * options.repeats * len(options.grid)
+    return selections * shape.factors * math.comb(options.max_terms + 1, 2)
+
+
+def _select(training: Training, ridge: float, options: Options) -> Path:
+    return Path(training, ridge, options.max_terms, backward=options.direction == "both")
+
+
+def _training(data: Dataset, calls: np.ndarray, rows: np.ndarray, options: Options) -> Training:
+    seen = data.genotypes.take(rows, axis=0)
+    cost = math.log(len(rows)) if options.criterion == "bic" else 2.0
+    varies = (seen != seen[0]).any(axis=0)
+    return Training(calls, int(data.levels.max()), varies, data.outcome, rows, cost)
+
+
+def _held_out_log_odds(
+    data: Dataset, calls: np.ndarray, options: Options, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the outcomes of the held-out people of all folds, and λ × their log-odds."""
+
+    def one_fold(split: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
+        training = _training(data, calls, split[0], options)
+        paths = (_select(training, ridge, options) for ridge in options.grid)
+        return [path.fit(path.final).log_odds[path.cell[split[1]]] for path in paths]
+
+    folds = _splits(data, options, rng)
+    large = data.genotypes.size >= _WORTH_THREADS
+    eta = np.concatenate(spread(one_fold, folds) if large else list(map(one_fold, folds)), axis=1)
+    return data.outcome[np.concatenate([held_out for _, held_out in folds])], eta
+
+
+def _splits(
+    data: Dataset, options: Options, rng: np.random.Generator
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Unstratified folds, unless they leave a training set with one class, which has no fit."""
+    for stratified in (False, True):
+        folds = list(
+            splits(data, options.folds, rng, repeats=options.repeats, stratified=stratified)
+        )
+        if all(0 < np.count_nonzero(data.outcome[rows]) < len(rows) for rows, _ in folds):
+            return folds
+    raise InputError("one fold holds all the cases or all the controls, leaving none to train on")
+
+
+def _predict(trained_on: Dataset, path: Path, even_odds: float, data: Dataset) -> np.ndarray:
+    """A combination of levels that training never saw adds nothing for that term."""
+    effects = path.fit(path.final).effects
+    example = np.empty(len(effects), np.int64)
+    example[path.cell] = np.arange(len(trained_on))
+    eta = np.full(len(data), effects[0, 0] - even_odds)
+    for place, term in enumerate(path.terms):
+        if path.final >> place & 1:
+            columns = np.array(sorted(term))
+            known = cell_numbers(trained_on.genotypes, trained_on.levels, columns)[example]
+            wanted = cell_numbers(data.genotypes, trained_on.levels, columns)
+            order = known.argsort()
+            nearest = order.take(known.searchsorted(wanted, sorter=order), mode="clip")
+            eta += np.where(known[nearest] == wanted, effects[nearest, place], 0.0)
+    return expit(eta)
+
+
+METHOD = Method(
+    name="plr",
+    summary="Stepwise L2-penalised logistic regression with a cross-validated penalty",
+    citation="Park and Hastie 2008, Biostatistics 9:30",
+    options=Options,
+    run=run,
+    takes={"binary", "exposures"},
+    gives={"selected", "interactions", "prediction_error", "predict"},
+    check=check,
+    search=search,
+)
