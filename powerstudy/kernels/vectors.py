@@ -22,6 +22,9 @@ from powerstudy.kernels.compiler import kernel
 
 LANES = 16
 
+inlined = kernel(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+"""Marks a part of a kernel that Python never calls, which may therefore pass vectors."""
+
 
 class Vector(types.Type):
     """The numba type of `LANES` signed integers or floats."""
