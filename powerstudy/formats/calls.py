@@ -1,0 +1,203 @@
+"""Genotype calls as people write them: 0/1/2, AG, A/G, 12, or one IUPAC letter."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from powerstudy.dataset import MISSING
+from powerstudy.errors import InputError
+from powerstudy.formats import words
+from powerstudy.formats.options import Reading
+from powerstudy.formats.table import Column
+
+Call = int | tuple[str, ...] | None
+"""A count, one letter, or two alleles of which a missing one is blank; None is not a call."""
+
+NO_CALL = ("", "")
+_NO_CALLS = words.MISSING | {
+    *("-1", "-9", "N", "ND", "NC", "NONE", "NOCALL", "NO CALL", "NO_CALL", "NOAMP", "NO AMP"),
+    *("UND", "UNDETERMINED", "INVALID", "FAIL", "FAILED", "---", "/"),
+}
+_NO_ALLELES = words.MISSING | {"N", "-9"}
+_ALLELE = re.compile(r"[ACGT]+|[BID0-4]|INS|DEL")
+_BETWEEN = re.compile(r" *[/|:_] *| +")
+_IUPAC = {"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC"}
+_IUPAC |= {base: base * 2 for base in "ACGT"}
+_ADVICE = (
+    "a call is 0, 1 or 2, or two alleles such as AG or A/G. Correct it, list it in missing=, "
+    "give your own three codes=, or leave the column out with ignore="
+)
+
+
+@lru_cache(maxsize=4096)
+def parse_call(text: str) -> Call:
+    """Return what one cell says.
+
+    >>> parse_call("g/a"), parse_call("2.0"), parse_call("A-"), parse_call("tall")
+    (('G', 'A'), 2, ('A', ''), None)
+    """
+    call = words.label(text)
+    if call in _NO_CALLS:
+        return NO_CALL
+    if call in ("0", "1", "2"):
+        return int(call)
+    if call in _IUPAC:
+        return (call,)
+    parts = _BETWEEN.split(call.replace("N/A/", "/").removesuffix("N/A"))
+    alleles = [("" if part in _NO_ALLELES else part) for part in (parts if parts[1:] else call)]
+    if len(alleles) != 2 or not all(_ALLELE.fullmatch(allele) for allele in alleles if allele):
+        return None
+    return tuple(alleles)
+
+
+def share_in_letters(column: Column) -> float:
+    """The share of a column's filled cells that are two alleles in letters."""
+    if len(column.values) > 50:
+        return 0.0
+    letters = filled = 0
+    for value, count in zip(column.values, np.bincount(column.index).tolist(), strict=True):
+        call = parse_call(value)
+        if call not in (NO_CALL, 0, ("0", "0")):
+            filled += count
+            if isinstance(call, tuple) and len(call) == 2 and all(map(str.isalpha, call)):
+                letters += count
+    return letters / max(filled, 1)
+
+
+@dataclass
+class Decoder:
+    """Turns columns of calls into counts of one allele.
+
+    Attributes:
+        options: Gives the user's own codes for genotypes and for missing calls.
+        plink: Calls are `allele allele` from a ped file, where any word but 0 is an allele.
+        half_missing: How many calls so far had one allele only.
+    """
+
+    options: Reading
+    plink: bool = False
+    half_missing: int = 0
+
+    def __post_init__(self) -> None:
+        self._missing = self.options.missing_in("snps")
+        self._codes = {words.label(code): g for g, code in enumerate(self.options.codes or ())}
+        self._zero_is_allele = False
+
+    def decode(
+        self, columns: Sequence[Column], people: int, notes: list[str]
+    ) -> tuple[np.ndarray, list[tuple[str, str]]]:
+        """Return people × SNPs counts, with the counted and the other allele of each SNP."""
+        values = {value for column in columns for value in column.values}
+        meaning = {value: self._meaning(value) for value in values}
+        self._check_coding(meaning)
+        calls = np.empty((len(columns), people), np.int8)
+        alleles = []
+        for row, column in zip(calls, columns, strict=True):
+            counts, pair = self._counts(column, [meaning[value] for value in column.values])
+            np.array(counts, np.int8).take(column.index, out=row)
+            alleles.append(pair)
+        if self.half_missing:
+            notes.append(half_missing_note(self.half_missing))
+        return np.ascontiguousarray(calls.T), alleles
+
+    def _meaning(self, value: str) -> Call:
+        label = words.label(value)
+        if label in self._codes:
+            return self._codes[label]
+        if label in self._missing:
+            return NO_CALL
+        if self.plink:
+            absent = self._missing | {"0", "N", "."}
+            return tuple("" if allele in absent else allele for allele in value.upper().split())
+        call = parse_call(value)
+        if self._codes and call != NO_CALL:
+            return None
+        if isinstance(call, tuple):
+            return tuple("" if allele in self._missing else allele for allele in call)
+        return call
+
+    def _check_coding(self, meaning: dict[str, Call]) -> None:
+        """Refuse codings that only the file as a whole shows to be in doubt."""
+        labels = {words.label(value) for value, call in meaning.items() if call != NO_CALL}
+        calls = set(meaning.values())
+        if self._codes or self.plink:
+            return
+        if labels - {"0"} == {"1", "2", "3"}:
+            raise InputError(
+                "the calls include 3. If genotypes are coded 1/2/3 with 2 the heterozygote, give "
+                "codes=[1,2,3] (and missing.snps=0 for any 0); if 3 is missing, give missing.snps=3"
+            )
+        if "-1" in meaning and labels == {"0", "1"} and "-1" not in self._missing:
+            raise InputError(
+                "the calls are -1, 0 and 1. Give codes=[-1,0,1] if these are the three genotypes, "
+                "or missing.snps=-1 if -1 is a missing call"
+            )
+        pairs = [set(call) for call in calls if isinstance(call, tuple) and len(call) == 2]
+        digits = {allele for pair in pairs for allele in pair if allele.isdigit()}
+        self._zero_is_allele = digits == {"0", "1"}
+        if {"0", "1"} in pairs and not self._zero_is_allele:
+            raise InputError(
+                "in calls such as 0/1, 0 may be an allele or a missing one. "
+                "Give missing.snps=0 if it is missing; otherwise a SNP has a third allele"
+            )
+        letters = {call[0] for call in calls if isinstance(call, tuple) and len(call) == 1}
+        if letters and letters <= set("ACGT") and not any(len(pair - {""}) > 1 for pair in pairs):
+            raise InputError(
+                "the calls are single letters, with no heterozygote. If each SNP has two columns, "
+                "name them like rs123_1 and rs123_2"
+            )
+
+    def _counts(self, column: Column, calls: list[Call]) -> tuple[list[int], tuple[str, str]]:
+        if None in calls:
+            value = column.values[calls.index(None)]
+            date = "a spreadsheet may have turned a call such as 1/2 into a date; "
+            raise column.fault(
+                value, date * bool(re.match(r"\d{4}-\d|\d+-\w{3}$", value)) + _ADVICE
+            )
+        if all(isinstance(call, int) or call == NO_CALL for call in calls):
+            return [call if isinstance(call, int) else MISSING for call in calls], ("", "")
+        pairs = [self._pair(column, place, calls) for place in range(len(calls))]
+        alleles = sorted({allele for pair in pairs for allele in pair if allele})
+        if len(alleles) > 2:
+            raise _third_allele(column, pairs, alleles)
+        for place, pair in enumerate(pairs):
+            if any(pair) and not all(pair):
+                if len(alleles) == 1 and "-" in column.values[place]:
+                    advice = "- may be a deletion or a missing allele. Write D for a deletion"
+                    raise column.fault(column.values[place], f"{advice}, or list this in missing=")
+                self.half_missing += int(np.count_nonzero(column.index == place))
+        first, second = [*alleles, "", ""][:2]
+        return [pair.count(first) if all(pair) else MISSING for pair in pairs], (first, second)
+
+    def _pair(self, column: Column, place: int, calls: list[Call]) -> tuple[str, ...]:
+        """The two alleles of one value of a column that is written in alleles."""
+        call, value = calls[place], column.values[place]
+        if call == 0 and not self._zero_is_allele:
+            return NO_CALL  # what a spreadsheet leaves of 00
+        if not isinstance(call, tuple):
+            raise column.fault(value, f"its other calls are pairs of alleles; {_ADVICE}")
+        if len(call) == 2:
+            return call if self._zero_is_allele else tuple("" if a == "0" else a for a in call)
+        if any(isinstance(c, tuple) and len(c) == 2 and c[0] == c[1] != "" for c in calls):
+            advice = "one letter among two-letter calls may be a homozygote or half a call"
+            raise column.fault(value, f"{advice}; write both alleles, or list it in missing=")
+        return tuple(_IUPAC[call[0]])
+
+
+def half_missing_note(count: int) -> str:
+    """The note on calls of which one allele is missing."""
+    return f"Treated as missing: {words.counted(count, 'call')} with only one allele known."
+
+
+def _third_allele(column: Column, pairs: list[tuple[str, ...]], alleles: list[str]) -> InputError:
+    people = np.bincount(column.index)
+    rarest = min(alleles, key=lambda allele: people @ [pair.count(allele) for pair in pairs])
+    value = next(value for value, pair in zip(column.values, pairs, strict=True) if rarest in pair)
+    return column.fault(
+        value,
+        f"{rarest} is a third allele (found {words.listing(alleles)}), and a SNP may have two. "
+        f"Correct it, list the call in missing=, or leave the SNP out with ignore={column.name}",
+    )
