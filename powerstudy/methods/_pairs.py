@@ -1,0 +1,225 @@
+"""What `boost` and `pair_logistic` share: the scan of all pairs for an interaction."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from math import comb, log
+from threading import Lock
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from powerstudy.dataset import Dataset, Shape
+from powerstudy.finding import NO_INTERACTION, Finding, Interaction
+from powerstudy.kernels.lane_fits import CONSTANT, DOSE, make_lanes
+from powerstudy.kernels.pair_tests import (
+    promising_pairs,
+    statistics_from_people,
+    statistics_from_tables,
+)
+from powerstudy.methods._regression import base_design, fit
+from powerstudy.methods._scan import Block, Leaders, Scan, padded
+from powerstudy.methods._search import check_search
+
+Top = Annotated[int, Meta(ge=1, le=10**7)]
+Term = tuple[int, int]
+"""A column of a design: the product of a coding of the first factor and one of the second."""
+
+_COST_OF_PEOPLE = 500
+"""Of fitting single people, in units of plain counting."""
+
+
+@dataclass(frozen=True)
+class PairTest:
+    """A test of interaction: Wald's on allele doses, or the likelihood ratio on genotypes."""
+
+    allelic: bool
+
+    def terms(self, levels: tuple[int, ...]) -> tuple[list[Term], list[Term]]:
+        """The main effects and the interaction, for factors with these levels."""
+        first, second = ([DOSE] if self.allelic else range(1, count) for count in levels)
+        main = [(a, CONSTANT) for a in first] + [(CONSTANT, b) for b in second]
+        return main, [(a, b) for a in first for b in second]
+
+    def check(self, shape: Shape, options: object) -> None:
+        """Refuse a scan that is empty or could never finish."""
+        by_person = shape.covariates or shape.quantitative
+        size = (1 + shape.covariates / 8) ** 2 * (1 if self.allelic else 5)
+        check_search(shape, 2, 2, cost=_COST_OF_PEOPLE * size if by_person else 1)
+
+    def search(self, shape: Shape, options: object) -> int:
+        """The number of pairs."""
+        return comb(shape.factors, 2)
+
+    def statistic(self, data: Dataset, options: object, rng: np.random.Generator) -> float:
+        """The best pair's score."""
+        return float(_Search(self, data, top=1, every_factor=False).best.max(initial=0))
+
+    def run(self, data: Dataset, top: int) -> Finding:
+        """Test every pair, and report the `top` best."""
+        search = _Search(self, data, top, every_factor=True)
+        scan, pairs = search.scan, comb(len(search.scan), 2)
+        scores = scan.per_column(search.best)
+        if not pairs:
+            details = {"pairs": 0}
+            return Finding((), scores, [], 0.0, p_value=1.0, null=NO_INTERACTION, details=details)
+        keys, sets, statistics, used = search.leaders.ranked()
+        df = search.df(sets)
+        nominal = _tail(
+            statistics, df, used - search.base.shape[1] - 3 if data.quantitative else None
+        )
+        columns = np.sort(scan.columns[sets], axis=0).tolist()
+        interactions = [
+            Interaction((data.names[first], data.names[second]), statistic, p_value)
+            for first, second, statistic, p_value in zip(
+                *columns, statistics.tolist(), nominal.tolist(), strict=True
+            )
+        ]
+        confirming = float(_tail(search.score_statistic(sets[:, 0]), df[0], None))
+        return Finding(
+            selected=interactions[0].snps,
+            scores=scores,
+            interactions=interactions,
+            statistic=float(keys[0]),
+            p_value=min(1.0, pairs * max(float(nominal[0]), confirming)),
+            null=NO_INTERACTION,
+            details={"pairs": pairs, "df": df, "score_test_p_value": confirming},
+        )
+
+
+GENOTYPIC, ALLELIC = PairTest(allelic=False), PairTest(allelic=True)
+
+
+class _Search:
+    """One finished scan.
+
+    Attributes:
+        leaders: The best pairs, with their statistics and, for a trait, the people used.
+        best: The largest key among each factor's pairs; exact only if `every_factor`.
+    """
+
+    def __init__(self, test: PairTest, data: Dataset, top: int, every_factor: bool) -> None:
+        self.test, self.data, self.scan = test, data, Scan(data)
+        self.leaders, self.best = Leaders(top), np.zeros(len(self.scan))
+        self._to_beat = self.best if every_factor else np.full(len(self.scan), np.inf)
+        self._factor_df = self.scan.observed.sum(axis=0) - 1
+        self._lock = Lock()
+        self.base = base_design(data)
+        self.base[:, 1:] -= self.base[:, 1:].mean(axis=0)  # or a date would pass for the intercept
+        self.outcome = data.outcome.astype(np.float64)
+        if data.covariates is None and not data.quantitative:
+            share = self.outcome.mean()
+            self._start = np.array([log(share / (1 - share))])
+            jobs = self.scan.search(2, self._visit_tables, cost=4 if test.allelic else 1)
+        else:
+            self._start = fit(self.base, data.outcome).coefficients
+            self._calls = np.zeros((len(data), padded(len(self.scan))), np.int8)
+            self._calls[:, : len(self.scan)] = data.genotypes[:, self.scan.columns]
+            jobs = self.scan.search(2, self._visit_people, cost=_COST_OF_PEOPLE)
+        list(jobs)
+
+    def df(self, sets: np.ndarray) -> np.ndarray:
+        """The degrees of freedom of some pairs. As in PLINK, empty cells do not lower them."""
+        if self.test.allelic:
+            return np.ones(sets.shape[1], np.int64)
+        return self._factor_df[sets[0]] * self._factor_df[sets[1]]
+
+    def score_statistic(self, pair: np.ndarray) -> float:
+        """Test a pair's interaction again, by the score test, with any main effects allowed.
+
+        It errs on other data than the scan's own test does, so that both must agree. For a trait
+        its variance comes from each person's own residual, whatever their distribution.
+        """
+        calls = self.data.genotypes[:, self.scan.columns[pair]]
+        rows = np.flatnonzero((calls >= 0).all(axis=1))
+        levels = tuple(self.scan.levels[pair].tolist())
+        first, second = calls[rows].T
+        main = np.hstack([self.base[rows], _design(first, second, GENOTYPIC.terms(levels)[0])])
+        product = _design(first, second, self.test.terms(levels)[1])
+        outcome = self.data.outcome[rows]
+        expected = fit(main, outcome).expected(main)
+        residual = outcome - expected
+        root = np.ones(len(rows)) if self.data.quantitative else np.sqrt(expected * (1 - expected))
+        overlap = np.linalg.lstsq(main * root[:, None], product * root[:, None], rcond=1e-9)[0]
+        product -= main @ overlap
+        product[np.abs(product) < 1e-7] = 0
+        spread = product * (residual if self.data.quantitative else root)[:, None]
+        score = residual @ product
+        return float(score @ np.linalg.lstsq(spread.T @ spread, score, rcond=1e-9)[0])
+
+    def _visit_tables(self, blocks: Iterator[Block]) -> None:
+        for block in blocks:
+            sets, tables = block.sets(), self.scan.tables(block)
+            if self.test.allelic:
+                chosen = np.arange(sets.shape[1])
+            else:
+                floor = self.leaders.floor
+                chosen = promising_pairs(tables, block.levels[1], sets, floor, self._to_beat)
+                sets = sets[:, chosen]
+            lanes = make_lanes(*_cell_design(self.test, block.levels))
+            wald = self.test.allelic
+            statistics = statistics_from_tables(tables, chosen, lanes, self._start[0], wald)
+            self._record(block, sets, statistics, chosen)
+
+    def _visit_people(self, blocks: Iterator[Block]) -> None:
+        for block in blocks:
+            main, product = self.test.terms(block.levels)
+            leading = self.base.shape[1]
+            firsts, seconds = zip(*main, *product, strict=True)
+            shared = np.hstack([self.base, np.empty((len(self.data), len(firsts)))])
+            lanes = make_lanes(shared, np.array([CONSTANT] * leading + list(seconds)))
+            model = self._start, leading + len(main), self.data.quantitative, self.test.allelic
+            results = []
+            for run in block.runs:
+                for place, coding in enumerate(firsts, leading):
+                    shared[:, place] = _coded(self._calls[:, run[0]], coding)
+                results.append(
+                    statistics_from_people(self._calls, run, self.outcome, lanes, *model)
+                )
+            self._record(block, block.sets(), *np.hstack(results))
+
+    def _record(
+        self, block: Block, sets: np.ndarray, statistics: np.ndarray, used: np.ndarray
+    ) -> None:
+        keys = statistics
+        if not self.test.allelic and max(block.levels) > 3:
+            keys = _on_four_df(statistics, self.df(sets))
+        self.leaders.offer(keys, sets, statistics, used)
+        with self._lock:
+            for factors in sets:
+                np.maximum.at(self.best, factors, keys)
+
+
+@cache
+def _cell_design(test: PairTest, levels: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """The design of a table and its codings. G² needs no columns for the free cells."""
+    main, product = test.terms(levels)
+    terms = [(CONSTANT, CONSTANT), *main, *(product if test.allelic else [])]
+    first, second = np.indices(levels).reshape(2, -1)
+    return _design(first, second, terms), np.full(len(terms), CONSTANT)
+
+
+def _design(first: np.ndarray, second: np.ndarray, terms: list[Term]) -> np.ndarray:
+    return np.column_stack([_coded(first, a) * _coded(second, b) for a, b in terms]).astype(float)
+
+
+def _coded(calls: np.ndarray, coding: int) -> np.ndarray:
+    if coding == CONSTANT:
+        return np.ones_like(calls)
+    return calls if coding == DOSE else calls == coding
+
+
+def _on_four_df(statistics: np.ndarray, df: np.ndarray) -> np.ndarray:
+    """Shrink χ² on more than 4 df to about its equal on 4, by Wilson and Hilferty's cube root."""
+    normal = (np.cbrt(statistics / df) - 1 + 2 / (9 * df)) * np.sqrt(9 * df / 2)
+    equal = 4 * np.maximum(17 / 18 + normal / np.sqrt(18), 0) ** 3
+    return np.where(df > 4, np.minimum(equal, statistics), statistics)
+
+
+def _tail(statistics: np.ndarray | float, df: np.ndarray, spare: np.ndarray | None) -> np.ndarray:
+    """The χ² tail, or that of F if the variance was estimated from `spare` degrees of freedom."""
+    from scipy.special import chdtrc, fdtrc
+
+    statistics = np.maximum(statistics, 0)
+    return chdtrc(df, statistics) if spare is None else fdtrc(df, np.maximum(spare, 1), statistics)

@@ -1,0 +1,192 @@
+"""Exhaustive scans: every set of factors of one order, in blocks, with its case-control table."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations_with_replacement, islice, pairwise
+from math import comb, prod
+from threading import Lock
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from powerstudy.dataset import Dataset
+from powerstudy.kernels.bits import bit_planes
+from powerstudy.kernels.set_tables import count_tables, list_sets
+from powerstudy.kernels.threads import spread
+from powerstudy.kernels.vectors import LANES
+
+R = TypeVar("R")
+
+_BLOCK_CELLS = 60_000
+"""Cells in the tables of one block. They and a band's planes fit in a core's own cache."""
+_BAND_WORDS = 16_384
+"""Words in one level's planes for a band of columns, which many runs read in turn."""
+_JOB_WORK = 10**8
+"""Cells × words of people that a thread counts at one go."""
+_JOBS_AT_ONCE = 256
+
+
+class Block(NamedTuple):
+    """Sets whose factors have the same `levels`, as the `runs` of `kernels.set_tables`."""
+
+    levels: tuple[int, ...]
+    runs: np.ndarray
+
+    def sets(self) -> np.ndarray:
+        """The factors of each set, as order × sets."""
+        return list_sets(self.runs)
+
+
+class Scan:
+    """The factors of a dataset that vary, numbered so that those with equal levels are adjacent.
+
+    Attributes:
+        columns: The dataset's column for each factor.
+        levels: The levels that each factor can have.
+        observed: Levels × factors; whether anybody has that level.
+    """
+
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
+        is_case = np.zeros(len(data), bool) if data.quantitative else data.outcome > 0
+        classes = np.flatnonzero(~is_case), np.flatnonzero(is_case)
+        most = int(data.levels.max())
+        planes = np.hstack([bit_planes(data.genotypes, rows, most) for rows in classes])
+        counts = np.bitwise_count(planes).sum(axis=1, dtype=np.int64)
+        varying = np.flatnonzero((counts > 0).sum(axis=0) > 1)
+        self.columns = varying[np.argsort(data.levels[varying], kind="stable")]
+        self.levels = data.levels[self.columns]
+        self.observed = counts[:, self.columns] > 0
+        self._complete = bool(counts[:, varying].sum() == len(data) * len(varying))
+        self._planes = np.zeros((*planes.shape[:2], padded(len(self))), np.int64)
+        self._planes[..., : len(self)] = planes.view(np.int64)[..., self.columns]
+        self._control_words = -(-len(classes[0]) // 64)
+        self._everyone = np.concatenate([_first_bits(len(rows)) for rows in classes])
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def names(self, factors: Iterable[int]) -> tuple[str, ...]:
+        """The names of some factors, in the dataset's order."""
+        return tuple(self.data.names[column] for column in sorted(self.columns[list(factors)]))
+
+    def per_column(self, values: np.ndarray) -> np.ndarray:
+        """Put a value per factor in the dataset's order, with zero for columns that never vary."""
+        result = np.zeros(len(self.data.names))
+        result[self.columns] = values
+        return result
+
+    def tables(self, block: Block) -> np.ndarray:
+        """Count a block: (controls, cases) × cells × sets, then some spare sets that are empty."""
+        count = int((block.runs[:, -1] - block.runs[:, -2]).sum())
+        tables = np.empty((2, prod(block.levels), padded(count)), np.int32)
+        people = self._planes, self._everyone, self._control_words, self._complete
+        count_tables(*people, np.array(block.levels), block.runs, tables)
+        tables[..., count:] = 0
+        return tables
+
+    def search(
+        self, order: int, visit: Callable[[Iterator[Block]], R], cost: float = 1
+    ) -> Iterator[R]:
+        """Share all sets of `order` factors among threads; yield what `visit` makes of each share.
+
+        The shares and their order do not depend on the number of threads. `cost` is the time that
+        `visit` spends on a cell, in units of plain counting.
+        """
+        jobs = self._jobs(order, cost)
+        while batch := list(islice(jobs, _JOBS_AT_ONCE)):
+            yield from spread(lambda job: visit(_blocks(*job)), batch)
+
+    def blocks_of(self, sets: np.ndarray) -> Iterator[Block]:
+        """Blocks that hold just these sets (order × sets, each in rising order)."""
+        levels = self.levels[sets]
+        kinds = np.ravel_multi_index(tuple(levels), (levels.max(initial=0) + 1,) * len(sets))
+        for kind, first in zip(*np.unique(kinds, return_index=True), strict=True):
+            alike = sets[:, kinds == kind]
+            runs = np.column_stack([*alike, alike[-1] + 1])
+            yield from _split(tuple(levels[:, first].tolist()), runs)
+
+    def _jobs(self, order: int, cost: float) -> Iterator[tuple[tuple[int, ...], list[range]]]:
+        """Yield the levels, and the range of factors, at each place of some sets."""
+        kinds = sorted(set(self.levels.tolist()))
+        edges = [*np.searchsorted(self.levels, kinds).tolist(), len(self)]
+        having = {kind: range(*edge) for kind, edge in zip(kinds, pairwise(edges), strict=True)}
+        words = len(self._everyone)
+        band = min(max(_BAND_WORDS // words // LANES, 2), 32) * LANES
+        for levels in combinations_with_replacement(kinds, order):
+            *shared, last = (having[kind] for kind in levels)
+            for part in _pieces(last, band):
+                if not shared:
+                    yield levels, [part]
+                    continue
+                sets_each = comb(part.stop, order - 2) * len(part)
+                step = int(_JOB_WORK / (cost * max(words, 16) * prod(levels) * max(sets_each, 1)))
+                firsts = range(shared[0].start, min(shared[0].stop, part.stop - order + 1))
+                for some in _pieces(firsts, max(step, 1)):
+                    yield levels, [some, *shared[1:], part]
+
+
+class Leaders:
+    """The `top` sets with the largest keys so far. Threads may offer sets in any order.
+
+    Attributes:
+        floor: No set with a smaller key can be among them.
+    """
+
+    def __init__(self, top: int) -> None:
+        self.floor = -np.inf
+        self._top = top
+        self._held: list[tuple[np.ndarray, ...]] = []
+        self._count = 0
+        self._lock = Lock()
+
+    def offer(self, keys: np.ndarray, sets: np.ndarray, *others: np.ndarray) -> None:
+        """Consider sets (order × sets). `others` hold further values to keep with each."""
+        good = np.flatnonzero(keys >= self.floor)
+        if len(good):
+            with self._lock:
+                self._held.append(tuple(part[..., good] for part in (keys, sets, *others)))
+                self._count += len(good)
+                if self._count >= 2 * self._top:
+                    self._held, self._count = [self.ranked()], self._top
+                    self.floor = float(self._held[0][0][-1])
+
+    def ranked(self) -> tuple[np.ndarray, ...]:
+        """The keys, sets and other values, best first; ties go to the earlier factors."""
+        parts = [np.concatenate(pieces, axis=-1) for pieces in zip(*self._held, strict=True)]
+        keys, sets = parts[:2]
+        rank = max(len(keys) - self._top, 0)
+        close = np.flatnonzero(keys >= np.partition(keys, rank)[rank])
+        best = close[np.lexsort((*sets[::-1, close], -keys[close]))[: self._top]]
+        return tuple(part[..., best] for part in parts)
+
+
+def padded(count: int) -> int:
+    """Room for a vector past the last item. An odd number of vectors spreads rows over a cache."""
+    return ((count // LANES + 2) | 1) * LANES
+
+
+def _first_bits(count: int) -> np.ndarray:
+    return np.packbits(np.arange(-(-count // 64) * 64) < count, bitorder="little").view("<i8")
+
+
+def _pieces(whole: range, size: int) -> Iterator[range]:
+    return (whole[start : start + size] for start in range(0, len(whole), size))
+
+
+def _blocks(levels: tuple[int, ...], places: list[range]) -> Iterator[Block]:
+    """The sets that take a factor from each range, in rising order."""
+    runs = np.array([[places[0].start, places[0].stop]])
+    for place in places[1:]:
+        shared = list_sets(runs)
+        runs = np.empty((shared.shape[1], len(shared) + 2), np.int64)
+        runs[:, :-2] = shared.T
+        runs[:, -2] = np.maximum(shared[-1] + 1, place.start)
+        runs[:, -1] = min(place.stop, places[-1].stop)
+        runs = runs[runs[:, -2] < runs[:, -1]]
+    return _split(levels, runs)
+
+
+def _split(levels: tuple[int, ...], runs: np.ndarray) -> Iterator[Block]:
+    number = np.cumsum(runs[:, -1] - runs[:, -2]) // max(_BLOCK_CELLS // prod(levels), 4 * LANES)
+    edges = [0, *(np.flatnonzero(number[1:] != number[:-1]) + 1).tolist(), len(runs)]
+    return (Block(levels, runs[start:stop]) for start, stop in pairwise(edges) if stop > start)
