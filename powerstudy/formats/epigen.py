@@ -22,6 +22,8 @@ from powerstudy.settings import convert, with_keys
 
 _DESCRIPTION = "Read from an EpiGEN file"
 _Loci = Annotated[int, Meta(ge=1, le=MAX_FACTORS)]
+_Alpha = Annotated[float, Meta(ge=0, le=1e100)]
+_LOG_ZERO = -900.0  # its exponential is exactly 0
 _TYPES = {
     "MarginalModel": ("dominant", "recessive", "additive"),
     "InteractionModel": ("multiplicative", "exponential", "joint-dominant", "joint-recessive"),
@@ -71,7 +73,7 @@ def read_epigen_xml(text: str) -> dict[str, Any]:
     for part in model:
         with inside(part.tag):
             for term, factor in _factors(part, people.loci).items():
-                terms[term] += math.log(factor)
+                terms[term] += math.log(factor) if factor else _LOG_ZERO
     settings = {"description": _DESCRIPTION, "loci": size}
     if not quantitative:
         return {**settings, "logit": dict(terms)}
@@ -114,7 +116,7 @@ def _factors(part: ElementTree.Element, loci: tuple[str, ...]) -> dict[str, floa
     if part.tag != "BaselineModel" and part.tag not in _TYPES:
         raise unknown("element", part.tag, ["BaselineModel", *_TYPES])
     attributes = with_keys(part.attrib, ("alpha", "type"))
-    alpha = convert("alpha", _number(attributes.get("alpha", "")), Size)
+    alpha = convert("alpha", _number(attributes.get("alpha", "")), _Alpha)
     if part.tag == "BaselineModel":
         return {"intercept": alpha}
     kind = attributes.get("type", "").strip().lower()

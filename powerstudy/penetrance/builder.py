@@ -62,13 +62,24 @@ def _disease(blank: Model, spec: ModelSpec, people: Population) -> Model:
         table = in_proportion(values, people, spec.prevalence)
     else:
         table = meet(scale, values, people, spec.prevalence, spec.heritability)
+    model = replace(blank, penetrance=table)
     if score is not None:
-        words = shapes.formula(scale, table, score)
-    else:
-        words = "logit terms" if scale == "logit" else "a table of penetrances"
-        if spec.prevalence is not None or spec.heritability is not None:
-            words += ", rescaled to meet the targets"
-    return replace(blank, penetrance=table, formula=words)
+        return replace(model, formula=shapes.formula(scale, table, score))
+    words = "logit terms" if scale == "logit" else "a table of penetrances"
+    if spec.prevalence is not None or spec.heritability is not None:
+        words += f", {_rescaling(values, model.log_odds if scale == 'logit' else table)}"
+    return replace(model, formula=words)
+
+
+def _rescaling(written: np.ndarray, solved: np.ndarray) -> str:
+    """What meeting the targets did to the values as written, in words."""
+    exact = np.abs(solved) < 25  # log-odds beyond this are lost in rounding
+    written, solved = written[exact], solved[exact]
+    if not written.size or np.ptp(written) == 0:
+        return "rescaled to meet the targets"
+    slope = np.ptp(solved) / np.ptp(written)
+    shift = solved[0] - slope * written[0]
+    return f"times {slope:.4g} and shifted by {round(shift, 14):.4g} to meet the targets"
 
 
 def _trait(blank: Model, spec: ModelSpec, people: Population) -> Model:

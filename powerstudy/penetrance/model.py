@@ -97,8 +97,7 @@ class Model:
     def main_heritability(self) -> float:
         """The part of the heritability that a sum of one effect per factor explains."""
         fitted = closest_additive(self.penetrance, self.frequencies, logit=False)
-        share = self._variance_of(fitted, self.frequencies) / self.variance
-        return 0.0 if share < _ROUNDING**2 else min(share, self.heritability)
+        return min(self._share(fitted, self.frequencies), self.heritability)
 
     @property
     def marginals(self) -> tuple[np.ndarray, ...]:
@@ -111,7 +110,7 @@ class Model:
 
     def explained(self, loci: Loci) -> float:
         """The share of the outcome's variance that these factors explain together."""
-        return self._variance_of(*self._collapsed(loci)) / self.variance if self.has_effect else 0.0
+        return self._share(*self._collapsed(loci))
 
     def best_error(self, loci: Loci | None = None) -> float:
         """The lowest balanced error of any rule that sees these factors (default: all).
@@ -218,6 +217,10 @@ class Model:
         settings = {"derived": how, "from": self.settings}
         name = f"{self.name} ({how})"
         return replace(self, name=name, penetrance=table, sd=sd, formula=how, settings=settings)
+
+    def _share(self, table: np.ndarray, frequencies: np.ndarray) -> float:
+        explained = self._variance_of(table, frequencies)
+        return explained / self.variance if explained > (_ROUNDING * self._size) ** 2 else 0.0
 
     def _variance_of(self, table: np.ndarray, frequencies: np.ndarray) -> float:
         return float((frequencies * (table - self.prevalence) ** 2).sum())

@@ -148,7 +148,7 @@ def _logistic(
     distinct, cell = np.unique(values, return_inverse=True)
     weights = np.bincount(cell.ravel(), people.frequencies.ravel())
     # Measured from the cells that straddle the prevalence, the intercept stays small and exact.
-    pivot = distinct[min(np.searchsorted(weights.cumsum(), 1 - prevalence), distinct.size - 1)]
+    pivot = distinct[np.searchsorted(weights.cumsum()[:-1], 1 - prevalence)]
 
     def risks(stretch: float) -> np.ndarray:
         effects = stretch * (distinct - pivot)
