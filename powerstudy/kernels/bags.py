@@ -14,7 +14,7 @@ def draw_bags(
     Args:
         trees: How many samples to draw.
         units: The unit of each person, numbered from 0.
-        kept: The chance that a draw of each person is kept; below 1 it thins a class.
+        kept: The chance that each person, once drawn, stays in the bag; below 1 it thins a class.
         rng: The source of the draws.
 
     Returns:
@@ -36,10 +36,8 @@ def draw_bags(
             drawn = draws[units[person]]
             left_out[tree, size] = person
             size += drawn == 0
-            bags[tree, person] = drawn
-            if kept[person] < 1:
-                for _ in range(drawn):
-                    bags[tree, person] -= rng.random() >= kept[person]
+            # Thinning draws, not people, would leave the larger class more people and more leaves.
+            bags[tree, person] = drawn * (kept[person] == 1 or rng.random() < kept[person])
         for place in range(1, size):
             other = int(rng.random() * (place + 1))
             person = left_out[tree, place]

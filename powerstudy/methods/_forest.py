@@ -1,5 +1,6 @@
 """A forest of bootstrapped trees, and what its out-of-bag people say about it."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,13 +8,14 @@ import numpy as np
 from powerstudy.dataset import Dataset
 from powerstudy.errors import InputError
 from powerstudy.kernels.bags import draw_bags
+from powerstudy.kernels.decision_trees import TARGET_STEPS, grow, sum_leaves
 from powerstudy.kernels.out_of_bag import permutation_losses
 from powerstudy.kernels.threads import spread
-from powerstudy.kernels.decision_trees import TARGET_STEPS, grow, sum_leaves
 from powerstudy.methods._association import ratio
 from powerstudy.resampling.folds import _units
 
 _GROVE_WORK = 1 << 18  # trees × people × factors tried, in one thread's turn
+_GROVES_AT_ONCE = 128
 _STRIPE = 256
 
 
@@ -75,18 +77,21 @@ class Forest:
             return Grove(nodes.copy(), values, roots, left_out[:, : sizes.max()].copy(), sizes)
 
         self.trees, self.groves = trees, spread(grove, range(0, trees, count))
+        self.times_left_out = np.zeros(len(data), np.int64)
+        for _, _, _, left_out, sizes in self.groves:
+            listed = np.arange(left_out.shape[1]) < sizes[:, None]
+            self.times_left_out += np.bincount(left_out[listed], minlength=len(data))
 
     def importance(self, *, per_tree: bool, paired: np.ndarray | None = None) -> Importance:
         """The mean rise in out-of-bag squared error from permuting each factor, or the `paired`.
 
         The mean is over people within each tree and then over trees, or the other way round.
         """
-        factors, people = self.calls.shape
+        factors = len(self.calls)
         columns = np.arange(factors) if paired is None else paired
         slots = np.full(factors, -1)
         slots[columns] = np.arange(len(columns))
-        times = sum(_times_left_out(grove, people) for grove in self.groves)
-        weights = self.weights
+        weights, times = self.weights, self.times_left_out
         if not per_tree:
             weights = ratio(weights, times * weights[times > 0].sum())
 
@@ -96,7 +101,7 @@ class Forest:
                 self.calls, self.outcome, weights, *grove, slots, per_tree, pairs
             )
 
-        sums, singles, excess = map(sum, zip(*spread(measure, self.groves), strict=True))
+        sums, singles, excess = self._total(measure)
         joint = excess if paired is None else excess + excess.T + singles + singles[:, None]
         divisor = self.trees if per_tree else 1
         # Whoever was in every bag gets the prediction that uses no genotype.
@@ -109,13 +114,15 @@ class Forest:
         calls = _by_factor(data)
         if len(calls) != len(self.calls):
             raise InputError(f"the forest was grown on {len(self.calls)} SNPs, not {len(calls)}")
-        sums = spread(lambda grove: sum_leaves(calls, *grove[:3]), self.groves)
-        return np.sum(sums, axis=0) / self.trees
+        return self._total(lambda grove: [sum_leaves(calls, *grove[:3])])[0] / self.trees
 
-
-def _times_left_out(grove: Grove, people: int) -> np.ndarray:
-    listed = np.arange(grove.left_out.shape[1]) < grove.sizes[:, None]
-    return np.bincount(grove.left_out[listed], minlength=people)
+    def _total(self, measure: Callable[[Grove], Sequence[np.ndarray]]) -> Sequence[np.ndarray]:
+        """Add up each of the arrays that `measure` gives for a grove, holding few at a time."""
+        totals: list[Sequence[np.ndarray]] = []
+        for start in range(0, len(self.groves), _GROVES_AT_ONCE):
+            totals += spread(measure, self.groves[start : start + _GROVES_AT_ONCE])
+            totals = [[sum(parts[1:], parts[0]) for parts in zip(*totals, strict=True)]]
+        return totals[0]
 
 
 def _by_factor(data: Dataset) -> np.ndarray:

@@ -4,8 +4,8 @@ Breiman (2001), Random forests, Machine Learning 45:5-32. Bureau et al. (2005), 
 predictive of phenotype using random forests, Genetic Epidemiology 28:171-182.
 
 `scores` are the rise in out-of-bag error when a SNP is permuted, and `statistic` is the largest.
-`interactions` are pairs of the best SNPs with the rise when both are, which includes their main
-effects. `prediction_error` is out of bag. Nothing is `selected`.
+`interactions` are pairs of the best SNPs, scored by the rise when both are (see `pair_score`), which
+includes their main effects. `prediction_error` is out of bag. Nothing is `selected`.
 """
 
 from dataclasses import dataclass
@@ -41,6 +41,9 @@ class Options:
         importance: Breiman's rise in each tree's `error`, or Bureau's fall in each person's
             `margin` of votes, which is about twice as large.
         paired: How many of the best SNPs to permute in pairs.
+        pair_score: The `joint` importance, or the `larger` of it and the sum of the two singles.
+            Permuting one SNP of a pure interaction already destroys it, so `joint` alone cannot
+            tell that SNP's partner from noise.
     """
 
     trees: Annotated[int, Meta(ge=1, le=10**6)] = 500
@@ -49,29 +52,31 @@ class Options:
     balance: bool = True
     importance: Literal["error", "margin"] = "error"
     paired: Annotated[int, Meta(ge=0, le=200)] = 10
+    pair_score: Literal["larger", "joint"] = "larger"
 
 
 def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
     forest = _grow(data, options, rng)
     scores, _, predicted = _importance(forest, options)
-    best = np.sort(np.argsort(-scores, kind="stable")[: options.paired])
-    interactions, alone = [], np.empty((0, 2))
-    if len(best) > 1:
-        pairs = np.transpose(np.triu_indices(len(best), 1))
-        joint = _importance(forest, options, best).joint[tuple(pairs.T)]
-        order = np.argsort(-joint, kind="stable")
-        columns = best[pairs[order]]
-        alone = scores[columns]
-        interactions = [
-            Interaction((data.names[first], data.names[second]), value)
-            for (first, second), value in zip(columns, joint[order].tolist(), strict=True)
-        ]
+    pairs, joint = _joint_importance(forest, options, scores)
+    strength = joint
+    if options.pair_score == "larger":
+        strength = np.maximum(joint, scores[pairs].sum(axis=1))
+    order = np.argsort(-strength, kind="stable")
+    interactions = [
+        Interaction((data.names[first], data.names[second]), value)
+        for (first, second), value in zip(pairs[order], strength[order].tolist(), strict=True)
+    ]
     return Finding(
         scores=scores,
         interactions=interactions,
         statistic=float(scores.max()),
         prediction_error=prediction_error(data.outcome, predicted),
-        details={"single_importances": alone, "out_of_bag_predictions": predicted},
+        details={
+            "joint_importances": joint[order],
+            "single_importances": scores[pairs[order]],
+            "out_of_bag_predictions": predicted,
+        },
         predict=forest.predict,
     )
 
@@ -112,6 +117,16 @@ def _importance(forest: Forest, options: Options, paired: np.ndarray | None = No
     # A vote that turns from right to wrong takes two from the margin.
     factor = 2 if options.importance == "margin" else 1
     return Importance(factor * singles, factor * joint, predicted)
+
+
+def _joint_importance(
+    forest: Forest, options: Options, scores: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The columns of every pair of the best SNPs, and the cost of permuting both."""
+    best = np.sort(np.argsort(-scores, kind="stable")[: options.paired])
+    places = np.triu_indices(len(best), 1)
+    joint = _importance(forest, options, best).joint[places] if len(best) > 1 else np.empty(0)
+    return best[np.transpose(places)], joint
 
 
 METHOD = Method(

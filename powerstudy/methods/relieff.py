@@ -8,7 +8,6 @@ the nearest of one's own, averaged over people. `statistic` is the largest. Noth
 """
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -26,28 +25,40 @@ class Options:
     Attributes:
         neighbours: How many to take from each class; below 1, the share of all people to take
             from the two together.
+        balance: Share the neighbours out in proportion to the classes. Equal numbers reach
+            further in the smaller class, which raises the score of every common SNP.
     """
 
     neighbours: Count | Fraction = 100
+    balance: bool = True
 
 
 def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
-    count = options.neighbours if options.neighbours >= 1 else options.neighbours * len(data) / 2
-    return relief(data, partial(_nearest, min(max(int(count), 1), len(data))))
+    people = len(data)
+    each = options.neighbours if options.neighbours >= 1 else int(options.neighbours * people / 2)
+    share = data.outcome.mean() if options.balance and not data.quantitative else 0.5
+    high, low = (min(max(round(2 * each * part), 1), people) for part in (share, 1 - share))
+
+    def neighbours(distances: np.ndarray, alike: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        # A person comes last among their own neighbours, as in skrebate.
+        distances[np.arange(len(rows)), rows] = 1.5
+        side = alike.view(np.int8) if data.quantitative else data.outcome
+        return _nearest(distances, side, high, low)
+
+    return relief(data, neighbours)
 
 
-def _nearest(count: int, distances: np.ndarray, alike: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Flag the `count` nearest on each side. Ties go to earlier rows; oneself comes last."""
-    distances[np.arange(len(rows)), rows] = 1.5
-    # Signed closeness puts the nearest alike at one end of the order and the nearest unlike at
-    # the other. The steps that break ties are the smallest that survive rounding.
+def _nearest(distances: np.ndarray, side: np.ndarray, high: int, low: int) -> np.ndarray:
+    """Flag the `high` nearest on side 1 and the `low` nearest on side 0; ties go to early rows."""
+    # Signed closeness puts the nearest of each side at one end of the order. The steps that break
+    # ties are about the smallest that survive rounding.
     closeness = np.subtract(3 - np.arange(distances.shape[1]) * 2.0**-49, distances, out=distances)
-    closeness *= 2 * alike.view(np.int8) - 1
-    order = np.partition(closeness, count - 1, axis=1)
-    unlike_limit = np.minimum(order[:, count - 1, None], 0)
-    order.partition(-count, axis=1)
-    alike_limit = np.maximum(order[:, -count, None], 0)
-    return (closeness <= unlike_limit) | (closeness >= alike_limit)
+    closeness *= 2 * side - 1
+    order = np.partition(closeness, low - 1, axis=1)
+    low_limit = np.minimum(order[:, low - 1, None], 0)
+    order.partition(-high, axis=1)
+    high_limit = np.maximum(order[:, -high, None], 0)
+    return (closeness <= low_limit) | (closeness >= high_limit)
 
 
 METHOD = Method(
