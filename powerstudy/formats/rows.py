@@ -58,7 +58,7 @@ def text_rows(path: Path) -> Iterator[Row]:
     lines = read_lines(path)
     separator = _separator(lines)
     if separator == " ":
-        lines = [line.replace("\t", " ").strip() for line in lines]
+        lines = [" ".join(line.split()) for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     start = 1
     try:

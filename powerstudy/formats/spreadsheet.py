@@ -48,9 +48,10 @@ def read_spreadsheet(table: Table, options: Reading, named: list[str]) -> Source
 
 
 def _is_mdr(table: Table, options: Reading) -> bool:
-    """Whether the table is as MDR and GAMETES write it: a class, and nothing else but counts."""
-    others = [column for column in table.columns if column.name.lower() != "class"]
-    return len(others) == len(table.columns) - 1 and all(_holds_counts(c, options) for c in others)
+    """Whether the table is as MDR and GAMETES write it: a class and counts, without IDs."""
+    if not table.called(("class",)) or table.called(words.ID):
+        return False
+    return 2 * sum(_holds_counts(column, options) for column in table.columns) > len(table.columns)
 
 
 def _recognised(columns: list[Column], options: Reading, in_mdr_format: bool) -> list[Column]:
