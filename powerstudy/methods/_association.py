@@ -127,11 +127,6 @@ def log_chi_square_tail(statistic: ArrayLike, df: ArrayLike) -> np.ndarray:
     return log_p
 
 
-def centred(values: np.ndarray, called: np.ndarray) -> np.ndarray:
-    """Subtract from each column the mean of its `called` rows, and put 0 in the others."""
-    return (values - ratio((values * called).sum(axis=0), called.sum(axis=0))) * called
-
-
 def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
     """Divide, giving 0 where the denominator is not positive."""
     return numerator / np.where(denominator > 0, denominator, np.inf)

@@ -7,7 +7,7 @@ from scipy.special import betaln, fdtrc
 
 from powerstudy.dataset import Dataset
 from powerstudy.kernels.threads import spread
-from powerstudy.methods._association import ChiSquare, centred, log_chi_square_tail, ratio
+from powerstudy.methods._association import ChiSquare, log_chi_square_tail, ratio
 from powerstudy.methods._regression import residuals
 
 _CALLS_AT_ONCE = 1 << 17
@@ -91,7 +91,7 @@ def _explained(
     explained, df = np.zeros(len(levels)), np.zeros(len(levels), np.int64)
     earlier: list[np.ndarray] = []
     for level in range(1, levels[~by_dose].max(initial=2)):
-        coded = centred(np.where(by_dose, calls * (level == 1), calls == level), calls >= 0)
+        coded = _centred(np.where(by_dose, calls * (level == 1), calls == level), calls >= 0)
         column = null.adjusted(coded)
         for direction in earlier:
             column -= direction * _dots(direction, column)
@@ -102,6 +102,11 @@ def _explained(
         df += squares > 0
         earlier.append(column)
     return ChiSquare(explained, df)
+
+
+def _centred(values: np.ndarray, called: np.ndarray) -> np.ndarray:
+    """Subtract from each column the mean of its `called` rows, and put 0 in the others."""
+    return (values - ratio((values * called).sum(axis=0), called.sum(axis=0))) * called
 
 
 def _dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:

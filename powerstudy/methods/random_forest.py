@@ -4,8 +4,8 @@ Breiman (2001), Random forests, Machine Learning 45:5-32. Bureau et al. (2005), 
 predictive of phenotype using random forests, Genetic Epidemiology 28:171-182.
 
 `scores` are the rise in out-of-bag error when a SNP is permuted, and `statistic` is the largest.
-`interactions` are pairs of the best SNPs, scored by the rise when both are (see `pair_score`), which
-includes their main effects. `prediction_error` is out of bag. Nothing is `selected`.
+`interactions` are pairs of the best SNPs, scored by the rise when both are (see `pair_score`),
+which includes their main effects. `prediction_error` is out of bag. Nothing is `selected`.
 """
 
 from dataclasses import dataclass
