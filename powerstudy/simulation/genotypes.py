@@ -10,11 +10,17 @@ _CALLS_AT_ONCE = 1 << 17
 _TOP = 2**32
 
 
+def bands(people: int, columns: int, size: int = _CALLS_AT_ONCE) -> Iterator[slice]:
+    """Yield a few rows at a time, so that temporary arrays stay small."""
+    rows = max(1, size // columns)
+    for start in range(0, people, rows):
+        yield slice(start, start + rows)
+
+
 def slabs(calls: np.ndarray, size: int = _CALLS_AT_ONCE) -> Iterator[np.ndarray]:
-    """Yield views of a few rows at a time, so that temporary arrays stay in the cache."""
-    rows = max(1, size // calls.shape[1])
-    for start in range(0, len(calls), rows):
-        yield calls[start : start + rows]
+    """Yield a view of each of an array's `bands`."""
+    for rows in bands(len(calls), calls.shape[1], size):
+        yield calls[rows]
 
 
 def tickets(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
@@ -56,7 +62,7 @@ def linked_cutoffs(maf: np.ndarray, partner_maf: np.ndarray, r2: float) -> np.nd
         worst = most.argmin()
         raise Infeasible(
             f"r² {r2:g} is out of reach between MAFs {partner_maf[worst]:g} and {maf[worst]:g}; "
-            f"they allow at most {np.floor(most[worst] * 1000) / 1000:g}"
+            f"they allow at most {np.floor(most[worst] * 1000 + 1e-6) / 1000:g}"
         )
     excess = np.sqrt(r2) * spread
     on_major, on_minor = maf - excess / (1 - partner_maf), maf + excess / partner_maf

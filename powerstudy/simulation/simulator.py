@@ -16,6 +16,7 @@ from powerstudy.simulation.cells import AFFECTED, ANYONE, UNAFFECTED
 from powerstudy.simulation.design import Design, check_size
 from powerstudy.simulation.factors import Panel
 from powerstudy.simulation.noise import spoil
+from powerstudy.simulation.planting import PoolSource
 from powerstudy.simulation.synthetic import DEFAULT_SNPS, SyntheticSource
 from powerstudy.truth import Truth
 
@@ -44,13 +45,15 @@ class Simulator:
     ) -> None:
         self.model = model
         self.design = design = _checked(model, design, pool)
-        self._source = SyntheticSource(model, design)
+        self.source = (
+            SyntheticSource(model, design) if pool is None else PoolSource(model, design, pool)
+        )
         self.identity = seeds.identity(model, design, seed, pool)
         self._kinds = _kinds(model, design)
         people = design.cases + design.controls
-        check_size(people, self._source.snps)
+        check_size(people, self.source.snps)
         self.shape: Shape = replace(
-            self._source.template.shape,
+            self.source.template.shape,
             people=people,
             cases=0 if model.quantitative else design.cases,
             controls=0 if model.quantitative else design.controls,
@@ -84,7 +87,7 @@ class Simulator:
             sets = np.unique(case_rows, return_inverse=True)[1]
         drawn = panel.draw(self._kinds.take(roles, axis=1), case_rows, rng, fresh=fresh)
         outcome = self._trait(roles, drawn.levels, rng) if quantitative else _STATUS[roles]
-        spoil(drawn.calls[:, : self._source.snps], design, rng)
+        spoil(drawn.calls[:, : self.source.snps], design, rng)
         return panel.template.replace(
             genotypes=drawn.calls,
             outcome=outcome,
@@ -110,7 +113,7 @@ class Replicate:
     def __init__(self, simulator: Simulator, number: int) -> None:
         self._simulator, self.number = simulator, number
         design, rng = simulator.design, simulator.rng(number, "data")
-        self._panel = simulator._source.panel(rng)
+        self._panel = simulator.source.panel(rng)
         self.truth: Truth = self._panel.truth
         self.data = simulator.sample(self._panel, design.cases, design.controls, rng, fresh=False)
 

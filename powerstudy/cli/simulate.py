@@ -1,0 +1,127 @@
+"""Write simulated datasets, each with its truth in a separate file.
+
+A setting is any key of a model (maf, heritability, ...), any key of a design (cases,
+controls, snps, missing, ...), or one of:
+
+  seed=1         with a study's seed and settings, the data are exactly that study's
+  replicates=1   how many datasets to write
+  replicate=0    the number of the first one
+  format=txt     txt (for MDR and GAMETES), csv, or bed (PLINK)
+
+examples:
+  powerstudy simulate he2009/two_locus_8 maf=0.2 replicates=100 --out data
+  powerstudy simulate he2009/two_locus_8 seed=7 replicate=41 format=bed --out data
+"""
+
+import argparse
+import json
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from powerstudy.errors import InputError
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("model", metavar="MODEL", help="a name from the catalog, or a model file")
+    parser.add_argument("settings", nargs="*", metavar="key=value")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("results/simulated"),
+        metavar="DIR",
+        help="where to write (default: %(default)s)",
+    )
+    parser.add_argument("--force", action="store_true", help="replace replicates that exist")
+
+
+def execute(args: argparse.Namespace) -> None:
+    """Write the replicates, and say where they are."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from powerstudy.formats.writers import write_dataset, write_truth
+    from powerstudy.settings import changed
+    from powerstudy.study.catalog import load_model
+    from powerstudy.study.pool import make_simulator
+
+    model_settings, design, output = _settings(args.settings)
+    model = load_model(args.model, **model_settings)
+    simulator = make_simulator(model, design, output.seed)
+    numbers = range(output.replicate, output.replicate + output.replicates)
+    _make_room(args.out, numbers, force=args.force)
+    about = {
+        "model": model.name,
+        "model_settings": model_settings,
+        "loci": model.loci,
+        "design": changed(simulator.design),
+        "seed": output.seed,
+    }
+    written = []
+    console = Console(stderr=True)
+    quiet = not console.is_terminal
+    for number in track(numbers, "Simulating", console=console, transient=True, disable=quiet):
+        drawn, stem = simulator.replicate(number), args.out / f"replicate_{number:04d}"
+        files = write_dataset(drawn.data, stem, output.format)
+        truth = write_truth(drawn.truth, stem, {**about, "replicate": number})
+        written.append({"replicate": number, "files": files, "truth": truth})
+        del drawn  # or two large datasets would be held at once
+    if args.json:
+        print(json.dumps({**about, "replicates": written}, default=str, indent=1))
+        return
+    print(f"{model.name}, seed {output.seed}: {_sizes(simulator.shape)}")
+    print(f"Wrote {len(numbers):,} datasets, ending with" if len(numbers) > 1 else "Wrote")
+    for path in (*files, truth):
+        print(f"  {path}")
+
+
+def _sizes(shape: Any) -> str:
+    who = {"people": shape.people} if shape.quantitative else {"cases": shape.cases}
+    counts = {
+        **who,
+        "controls": shape.controls,
+        "SNPs": shape.factors - shape.exposures,
+        "exposures" if shape.exposures > 1 else "exposure": shape.exposures,
+    }
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+
+def _settings(words: list[str]) -> tuple[dict[str, Any], Any, Any]:
+    """Sort `key=value` words into the model's overrides, the design and the output."""
+    from powerstudy.formats.writers import Format
+    from powerstudy.penetrance.spec import ModelSpec
+    from powerstudy.settings import Count, CountOrZero, Seed, build, with_keys
+    from powerstudy.simulation.design import Design
+    from powerstudy.study.overrides import Sweep, parse_overrides
+
+    @dataclass(frozen=True)
+    class Output:
+        seed: Seed = 1
+        replicates: Count = 1
+        replicate: CountOrZero = 0
+        format: Format = "txt"
+
+    keys = [[field.name for field in fields(schema)] for schema in (ModelSpec, Design, Output)]
+    # `design.cases=50` is how `powerstudy run` spells it.
+    overrides = parse_overrides(word.removeprefix("design.") for word in words)
+    given = with_keys(overrides, [key for own in keys for key in own])
+    for key, value in given.items():
+        if isinstance(value, Sweep):
+            raise InputError(f"{key}: simulate takes one value; write a list as {key}=[a,b]")
+    model, design, output = ({key: given[key] for key in own if key in given} for own in keys)
+    return model, build(Design, design), build(Output, output)
+
+
+def _make_room(folder: Path, numbers: range, *, force: bool) -> None:
+    """Make sure, before any work, that no file of these replicates is in the way."""
+    from powerstudy.formats.writers import SUFFIXES
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in sorted(folder.glob("replicate_*")):
+        number, dot, suffix = path.name.removeprefix("replicate_").partition(".")
+        ours = number.isdecimal() and dot + suffix in SUFFIXES
+        if ours and int(number) in numbers:
+            if not force:
+                raise InputError(f"{path} already exists; choose another --out, or add --force")
+            path.unlink()
