@@ -9,7 +9,7 @@ extend one term share a design, and are fitted side by side with a SNP in each l
 import numpy as np
 
 from powerstudy.kernels.compiler import kernel
-from powerstudy.kernels.ridge import fit_ridge, guess_term, inner, lay_out
+from powerstudy.kernels.ridge import Problem, fit_ridge, guess_term, inner, lay_out, leaf
 from powerstudy.kernels.vectors import (
     LANES,
     aligned_zeros,
@@ -78,12 +78,13 @@ def forward(
             counts = _count(some, levels, outcome, training, cell, len(columns))
             for parent in range(terms):
                 _extend(crossed, widths, parent, levels)
-                design, tree, first = lay_out(crossed, widths)
+                problem = lay_out(crossed, widths)
+                first, beta, fits = problem.first, problem.beta, problem.result
                 for part in range(len(some)):
-                    penalty, beta = _start(crossed, crossed_effects, first, tree, ridge)
+                    _start(problem, crossed, crossed_effects, ridge)
                     table = counts[part * len(crossed) * 2 * LANES :]
-                    guess_term(design, crossed, first, terms, table, penalty, beta)
-                    fits = fit_ridge(design, tree, table, penalty, beta)
+                    guess_term(problem, crossed, terms, table)
+                    fit_ridge(problem, table)
                     winner, start = -1, (block + part) * LANES
                     for lane in range(min(LANES, len(usable) - start)):
                         snp, score = start + lane, fits[lane] + cost * fits[LANES + lane]
@@ -135,9 +136,8 @@ def fit_subsets(
     counts = aligned_zeros(2 * cells * LANES, np.int32)
     for row in range(2 * cells):
         store(counts, row * LANES, filled(counts, tally[row]))
-    design, tree, first = lay_out(columns, widths)
-    size = (tree.shape[1] - 1) * LANES
-    penalty, beta = aligned_zeros(size, np.float64), aligned_zeros(size, np.float64)
+    problem = lay_out(columns, widths)
+    first, penalty, beta = problem.first, problem.penalty, problem.beta
     for term in range(1, terms):
         at = first[term] * LANES
         for lane in range(LANES):
@@ -146,8 +146,8 @@ def fit_subsets(
         for column in range(1, widths[term]):
             store(penalty, at + column * LANES, load(penalty, at))
     for term in range(terms):
-        guess_term(design, columns, first, term, counts, penalty, beta)
-    fits = fit_ridge(design, tree, counts, penalty, beta)
+        guess_term(problem, columns, term, counts)
+    fit_ridge(problem, counts)
     effects = aligned_zeros(cells * (terms + 1) * LANES, np.float64)
     for row in range(cells):
         total = filled(beta, 0)
@@ -156,7 +156,7 @@ def fit_subsets(
             store(effects, (row * (terms + 1) + term) * LANES, effect)
             total += effect
         store(effects, (row * (terms + 1) + terms) * LANES, total)
-    return fits, effects
+    return problem.result, effects
 
 
 @kernel
@@ -165,7 +165,7 @@ def tie_margin(people: int, ridge: float) -> float:
     return 1e-9 + 1e-15 * people / ridge
 
 
-@inner
+@leaf
 def _rank(masks: np.ndarray, terms: int, bits: np.ndarray, snp: int, parent: int) -> int:
     """The place of `parent` times `snp` in stepPlr's order of candidates, or -1 if it has none."""
     rank = snp * terms + parent
@@ -194,7 +194,7 @@ def _crossed(
     return crossed, crossed_effects
 
 
-@inner
+@leaf
 def _extend(crossed: np.ndarray, widths: np.ndarray, parent: int, levels: int) -> None:
     """Make the last term the product of `parent` and the SNP that splits the cells."""
     last = crossed.shape[1] - 1
@@ -229,20 +229,16 @@ def _count(
     return counts
 
 
-@inner
-def _start(
-    columns: np.ndarray, effects: np.ndarray, first: np.ndarray, tree: np.ndarray, ridge: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the penalties, and the current model's coefficients in every lane."""
-    size = (tree.shape[1] - 1) * LANES
-    penalty, beta = aligned_zeros(size, np.float64), aligned_zeros(size, np.float64)
-    for at in range(LANES, size, LANES):
+@leaf
+def _start(problem: Problem, columns: np.ndarray, effects: np.ndarray, ridge: float) -> None:
+    """Put the penalties and the current model's coefficients in every lane."""
+    first, penalty, beta = problem.first, problem.penalty, problem.beta
+    for at in range(LANES, len(penalty), LANES):
         store(penalty, at, filled(penalty, 2 * ridge))
     for row in range(len(columns)):
-        for term in range(columns.shape[1] - 1):
+        for term in range(columns.shape[1]):
             column = first[term] + columns[row, term]
             store(beta, column * LANES, filled(beta, effects[row, term]))
-    return penalty, beta
 
 
 @inner

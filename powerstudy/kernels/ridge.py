@@ -7,10 +7,9 @@ the Hessian is stored as a row per column, holding one vector for each ancestor 
 the diagonal, and it is factored and inverted in place.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import intrinsic
 
 from powerstudy.kernels.compiler import kernel
 from powerstudy.kernels.vector_math import exp, log
@@ -33,29 +32,49 @@ _LONGEST_STEP = 1.5
 """A Newton step that moves no log-odds by more than this always lowers the objective."""
 _MAX_STEPS = 500
 _MAX_LOG_ODDS = 300.0
-_PRIOR_COUNT = 4.0
-"""Times the penalty, about the count that a column without cases is fitted to have."""
+_PRIOR_COUNT = 2.0
+"""Times the penalty, this is added to the counts of a guess, which then suits large λ too."""
 
-inner = kernel(fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_UNWRAPPED = {"fastmath": {"contract"}, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+inner = kernel(**_UNWRAPPED)
 """For kernels that only other kernels call, which compile faster without wrappers."""
+leaf = kernel(**_UNWRAPPED, _nrt=False)
+"""For inner kernels that allocate nothing, and so can skip the counting of references."""
 
 
-@intrinsic
-def reciprocal(_: Any, vector: Any) -> Any:
-    return vector(vector), lambda context, builder, _, x: builder.fdiv(x[0].type(1.0), x[0])
+class Problem(NamedTuple):
+    """A design with room to fit it. The float arrays are flat, and hold whole vectors.
+
+    Attributes:
+        design: Cells × terms: each cell's columns, in rising order.
+        tree: Each column's parent, depth, and row's place in `hessian`.
+        first: The number of each term's first column.
+        penalty: For each column; to be set by the caller.
+        beta: For each column; the start, and after `fit_ridge` the solution.
+        result: The deviance and then the degrees of freedom, after `fit_ridge`.
+        step: For each column.
+        hessian: The rows, one after another.
+        scratch: Four for each cell or column.
+    """
+
+    design: np.ndarray
+    tree: np.ndarray
+    first: np.ndarray
+    penalty: np.ndarray
+    beta: np.ndarray
+    result: np.ndarray
+    step: np.ndarray
+    hessian: np.ndarray
+    scratch: np.ndarray
 
 
 @inner
-def lay_out(columns: np.ndarray, widths: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Number the columns of all terms together, and find their elimination tree.
+def lay_out(columns: np.ndarray, widths: np.ndarray) -> Problem:
+    """Number the columns of all terms together, narrowest term first, and make room for a fit.
 
     Args:
         columns: Cells × terms: the cell's column within each term. Term 0 is the intercept.
         widths: The number of columns of each term.
-
-    Returns:
-        The design (cells × terms, each cell's columns in rising order), the tree, and the number
-        of each term's first column.
     """
     cells, terms = columns.shape
     design, first = np.empty((cells, terms), np.uint32), np.empty(terms, np.int64)
@@ -71,6 +90,75 @@ def lay_out(columns: np.ndarray, widths: np.ndarray) -> tuple[np.ndarray, np.nda
         for cell in range(cells):
             design[cell, place] = before + columns[cell, term]
     tree = np.empty((3, size + 1), np.uint32)
+    _grow_tree(design, tree)
+    each = size * LANES
+    start = 3 * each + 2 * LANES
+    end = start + np.int64(tree[_ROW, size]) * LANES
+    room = aligned_zeros(end + 4 * max(cells, size) * LANES, np.float64)
+    penalty, beta, step = room[:each], room[each : 2 * each], room[2 * each : 3 * each]
+    result, hessian = room[3 * each : start], room[start:end]
+    return Problem(design, tree, first, penalty, beta, result, step, hessian, room[end:])
+
+
+@leaf
+def guess_term(problem: Problem, columns: np.ndarray, term: int, counts: np.ndarray) -> None:
+    """Start each column of a term, now at zero, near the odds ratio of observed to expected.
+
+    A column without cases or without controls then begins close to its far-off optimum, which
+    Newton's method would approach by one unit a step.
+    """
+    beta, sums, first = problem.beta, problem.scratch, problem.first[term]
+    width = 0
+    for cell in range(len(columns)):
+        width = max(width, columns[cell, term] + 1)
+    for at in range(0, 4 * width * LANES, LANES):
+        store(sums, at, _PRIOR_COUNT * load(problem.penalty, first * LANES))
+    for cell in range(len(columns)):
+        odds = exp(_log_odds(problem.design, cell, beta))
+        controls = widen(load(counts, 2 * cell * LANES), beta)
+        cases = widen(load(counts, (2 * cell + 1) * LANES), beta)
+        spared = (cases + controls) / (odds + 1.0)
+        at = 4 * columns[cell, term] * LANES
+        store(sums, at, load(sums, at) + cases)
+        store(sums, at + LANES, load(sums, at + LANES) + spared)
+        store(sums, at + 2 * LANES, load(sums, at + 2 * LANES) + controls)
+        store(sums, at + 3 * LANES, load(sums, at + 3 * LANES) + spared * odds)
+    for column in range(width):
+        at = 4 * column * LANES
+        above = load(sums, at) * load(sums, at + LANES)
+        below = load(sums, at + 2 * LANES) * load(sums, at + 3 * LANES)
+        store(beta, (first + column) * LANES, log(above / below))
+
+
+@leaf
+def fit_ridge(problem: Problem, counts: np.ndarray) -> None:
+    """Minimise deviance + Σ penalty β². `counts` is int32, cells × (controls, cases) × lanes."""
+    design, tree, _, penalty, beta, result, step, hessian, scratch = problem
+    converged = False
+    for _step in range(_MAX_STEPS):
+        _weigh(design, counts, beta, scratch)
+        _differentiate(design, tree, penalty, beta, scratch, hessian, step)
+        _factor(tree, hessian, step)
+        if converged:
+            break
+        converged = _advance(design, tree, counts, hessian, step, beta)
+    _invert(tree, hessian, step)
+    deviance, df = filled(beta, 0), filled(beta, 0)
+    for cell in range(len(design)):
+        controls = widen(load(counts, 2 * cell * LANES), beta)
+        cases = widen(load(counts, (2 * cell + 1) * LANES), beta)
+        eta, odds = load(scratch, 4 * cell * LANES), load(scratch, (4 * cell + 1) * LANES)
+        deviance += (cases + controls) * log(odds + 1.0) - cases * eta
+    for column in range(tree.shape[1] - 1):
+        variance = load(hessian, (tree[_ROW, column + 1] - 1) * LANES)
+        df += 1.0 - load(penalty, column * LANES) * variance
+    store(result, 0, deviance + deviance)
+    store(result, LANES, df)
+
+
+@leaf
+def _grow_tree(design: np.ndarray, tree: np.ndarray) -> None:
+    (cells, terms), size = design.shape, tree.shape[1] - 1
     for column in range(size + 1):
         tree[_PARENT, column] = tree[_DEPTH, column] = tree[_ROW, column] = 0
     for cell in range(cells):
@@ -86,79 +174,9 @@ def lay_out(columns: np.ndarray, widths: np.ndarray) -> tuple[np.ndarray, np.nda
     for column in range(1, size + 1):
         tree[_DEPTH, column] = tree[_DEPTH, tree[_PARENT, column]] + 1
         tree[_ROW, column] = tree[_ROW, column - 1] + tree[_DEPTH, column - 1] + 1
-    return design, tree, first
 
 
-@inner
-def fit_ridge(
-    design: np.ndarray, tree: np.ndarray, counts: np.ndarray, penalty: np.ndarray, beta: np.ndarray
-) -> np.ndarray:
-    """Minimise (deviance + Σ penalty β²) / 2; return a vector of deviances, then one of df.
-
-    Args:
-        design: From `lay_out`.
-        tree: From `lay_out`.
-        counts: int32; for each cell a vector of controls, then one of cases.
-        penalty: A vector for each column.
-        beta: A vector for each column. It holds the start, and receives the solution.
-    """
-    size = tree.shape[1] - 1
-    hessian = aligned_zeros(np.int64(tree[_ROW, size]) * LANES, np.float64)
-    step = aligned_zeros((size + 2) * LANES, np.float64)
-    converged = False
-    for _ in range(_MAX_STEPS):
-        _differentiate(design, tree, counts, penalty, beta, hessian, step, converged)
-        _factor(tree, hessian, step)
-        if converged:
-            break
-        converged = _advance(design, tree, counts, hessian, step, beta)
-    _invert(tree, hessian, step)
-    df = filled(beta, size)
-    for column in range(size):
-        variance = load(hessian, (tree[_ROW, column + 1] - 1) * LANES)
-        df -= load(penalty, column * LANES) * variance
-    store(step, (size + 1) * LANES, df)
-    return step[size * LANES :]
-
-
-@inner
-def guess_term(
-    design: np.ndarray,
-    columns: np.ndarray,
-    first: np.ndarray,
-    term: int,
-    counts: np.ndarray,
-    penalty: np.ndarray,
-    beta: np.ndarray,
-) -> None:
-    """Start each column of a term, now at zero, near the odds ratio of observed to expected.
-
-    A column without cases or without controls then begins close to its far-off optimum, which
-    Newton's method would approach by one unit a step.
-    """
-    one = filled(beta, 1)
-    sums = aligned_zeros(4 * len(beta), np.float64)
-    width = 0
-    for cell in range(len(design)):
-        odds = exp(_log_odds(design, cell, beta))
-        controls = widen(load(counts, 2 * cell * LANES), beta)
-        cases = widen(load(counts, (2 * cell + 1) * LANES), beta)
-        spared = (cases + controls) * reciprocal(one + odds)
-        at = 4 * columns[cell, term] * LANES
-        store(sums, at, load(sums, at) + cases)
-        store(sums, at + LANES, load(sums, at + LANES) + spared)
-        store(sums, at + 2 * LANES, load(sums, at + 2 * LANES) + controls)
-        store(sums, at + 3 * LANES, load(sums, at + 3 * LANES) + spared * odds)
-        width = max(width, columns[cell, term] + 1)
-    for column in range(width):
-        at, place = 4 * column * LANES, (first[term] + column) * LANES
-        prior = filled(beta, _PRIOR_COUNT) * load(penalty, place)
-        above = (load(sums, at) + prior) * (load(sums, at + LANES) + prior)
-        below = (load(sums, at + 2 * LANES) + prior) * (load(sums, at + 3 * LANES) + prior)
-        store(beta, place, log(above * reciprocal(below)))
-
-
-@inner
+@kernel(**_UNWRAPPED, _nrt=False, forceinline=True)
 def _log_odds(design: np.ndarray, cell: int, beta: np.ndarray) -> Any:
     eta, highest = load(beta, 0), filled(beta, _MAX_LOG_ODDS)
     for term in range(1, design.shape[1]):
@@ -166,53 +184,63 @@ def _log_odds(design: np.ndarray, cell: int, beta: np.ndarray) -> Any:
     return where_greater(eta, highest, highest, maximum(eta, filled(beta, -_MAX_LOG_ODDS)))
 
 
-@inner
+@leaf
+def _weigh(design: np.ndarray, counts: np.ndarray, beta: np.ndarray, cells: np.ndarray) -> None:
+    """Fill each cell's log-odds, odds, residual and weight. Short loops overlap their waits."""
+    for cell in range(len(design)):
+        store(cells, 4 * cell * LANES, _log_odds(design, cell, beta))
+    for at in range(0, 4 * len(design) * LANES, 4 * LANES):
+        store(cells, at + LANES, exp(load(cells, at)))
+    for cell in range(len(design)):
+        odds = load(cells, (4 * cell + 1) * LANES)
+        spared = 1.0 / (odds + 1.0)
+        controls = widen(load(counts, 2 * cell * LANES), beta)
+        cases = widen(load(counts, (2 * cell + 1) * LANES), beta)
+        store(cells, (4 * cell + 2) * LANES, (cases - controls * odds) * spared)
+        store(cells, (4 * cell + 3) * LANES, (cases + controls) * odds * spared * spared)
+
+
+@leaf
 def _differentiate(
     design: np.ndarray,
     tree: np.ndarray,
-    counts: np.ndarray,
     penalty: np.ndarray,
     beta: np.ndarray,
+    cells: np.ndarray,
     hessian: np.ndarray,
     descent: np.ndarray,
-    with_deviance: bool,
 ) -> None:
-    """Fill the Hessian, and minus the gradient followed by the deviance."""
-    zero, one = filled(beta, 0), filled(beta, 1)
-    size, terms = tree.shape[1] - 1, design.shape[1]
+    """Fill the Hessian and minus the gradient."""
+    zero = residuals = weights = filled(beta, 0)
     for entry in range(len(hessian)):
         hessian[entry] = 0.0
-    for column in range(size):
-        ridge = load(penalty, column * LANES)
-        store(hessian, (tree[_ROW, column + 1] - 1) * LANES, ridge)
-        store(descent, column * LANES, zero - ridge * load(beta, column * LANES))
-    deviance = zero
+    for at in range(0, len(beta), LANES):
+        store(descent, at, zero - load(penalty, at) * load(beta, at))
     for cell in range(len(design)):
-        eta = _log_odds(design, cell, beta)
-        odds = exp(eta)
-        spared = reciprocal(one + odds)
-        controls = widen(load(counts, 2 * cell * LANES), beta)
-        cases = widen(load(counts, (2 * cell + 1) * LANES), beta)
-        residual = (cases - controls * odds) * spared
-        weight = (cases + controls) * odds * spared * spared
-        if with_deviance:
-            deviance += (cases + controls) * log(one + odds) - cases * eta
-        for term in range(terms):
+        residual, weight = load(cells, (4 * cell + 2) * LANES), load(cells, (4 * cell + 3) * LANES)
+        residuals += residual
+        weights += weight
+        for term in range(1, design.shape[1]):
             column = design[cell, term]
             store(descent, column * LANES, load(descent, column * LANES) + residual)
             row = tree[_ROW, column]
-            for other in range(term + 1):
+            for other in range(term):
                 at = (row + tree[_DEPTH, design[cell, other]]) * LANES
                 store(hessian, at, load(hessian, at) + weight)
-    store(descent, size * LANES, deviance + deviance)
+    store(descent, 0, residuals)
+    store(hessian, 0, weights)
+    # An indicator's product with itself is its product with the intercept.
+    for column in range(1, tree.shape[1] - 1):
+        diagonal = load(hessian, tree[_ROW, column] * LANES) + load(penalty, column * LANES)
+        store(hessian, (tree[_ROW, column + 1] - 1) * LANES, diagonal)
 
 
-@inner
+@leaf
 def _factor(tree: np.ndarray, hessian: np.ndarray, descent: np.ndarray) -> None:
     """Turn the Hessian LᵀDL into L, with 1 / D on its diagonal, and `descent` into D⁻¹L⁻ᵀ of it."""
     for column in range(tree.shape[1] - 2, -1, -1):
         row, depth = np.int64(tree[_ROW, column]), np.int64(tree[_DEPTH, column])
-        pivot = reciprocal(load(hessian, (row + depth) * LANES))
+        pivot = 1.0 / load(hessian, (row + depth) * LANES)
         pull = load(descent, column * LANES)
         store(hessian, (row + depth) * LANES, pivot)
         store(descent, column * LANES, pull * pivot)
@@ -228,7 +256,7 @@ def _factor(tree: np.ndarray, hessian: np.ndarray, descent: np.ndarray) -> None:
             ancestor = tree[_PARENT, ancestor]
 
 
-@inner
+@leaf
 def _advance(
     design: np.ndarray,
     tree: np.ndarray,
@@ -253,13 +281,13 @@ def _advance(
         change = where_greater(people, filled(counts, 0), maximum(change, zero - change), zero)
         longest = maximum(longest, change)
     allowed = filled(beta, _LONGEST_STEP)
-    share = allowed * reciprocal(maximum(longest, allowed))
+    share = allowed / maximum(longest, allowed)
     for at in range(0, size * LANES, LANES):
         store(beta, at, load(beta, at) + share * load(step, at))
     return not any_at_least(longest, filled(beta, _CONVERGED))
 
 
-@inner
+@leaf
 def _invert(tree: np.ndarray, factor: np.ndarray, scratch: np.ndarray) -> None:
     """Overwrite the factor with the same entries of the inverse (Takahashi's recurrence)."""
     zero = filled(factor, 0)
