@@ -13,7 +13,7 @@ def read_model_file(text: str, suffix: str) -> list[dict[str, Any]]:
     """Return the settings of each table in a file, whose suffix or content tells its kind."""
     if suffix in (".yaml", ".yml", ".json"):
         return [parse_yaml(text)]
-    if text.lstrip().startswith("<"):
+    if suffix == ".xml" or text.lstrip().startswith(("<?xml", "<ParametrizedModel")):
         return [read_epigen_xml(text)]
     if suffix == ".ini" or re.search(r"\[model (type|definition)]", text, re.IGNORECASE):
         return [read_epigen_ini(text)]

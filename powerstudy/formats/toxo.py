@@ -35,7 +35,8 @@ def read_toxo(text: str) -> dict[str, Any]:
     if not rows:
         raise InputError("not a Toxo model, whose rows look like `AaBb, x*(1+y)` or `AaBb, 0.1`")
     values = [_value(rows, cell, loci) for cell in product(range(3), repeat=len(loci))]
-    solved = all(isinstance(value, float) for value in values)
+    # A stray `N/A` among numbers is a bad cell, not a formula in N and A.
+    solved = sum(isinstance(value, float) for value in values) > len(values) / 2
     table = np.array(values, dtype=object).reshape((3,) * len(loci)).tolist()
     return {
         "description": "Read from a Toxo file",

@@ -45,6 +45,8 @@ def _logistic(design: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> np.
         return float(weights @ (risks * np.logaddexp(0, -eta) + (1 - risks) * np.logaddexp(0, eta)))
 
     prevalence = weights @ risks
+    if prevalence > 0.75:  # small numbers keep more digits
+        return 1 - _logistic(design, 1 - risks, weights)
     eta = np.full(risks.size, np.log(prevalence / (1 - prevalence)))
     fitted = expit(eta)
     for _ in range(_STEPS):

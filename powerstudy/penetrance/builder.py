@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ from powerstudy.settings import build, changed
 PURE_PREVALENCE = 0.3
 PURE_HERITABILITY = 0.02
 
+_EXACT = 1e-8
+_LARGEST = 1e30
 _DIFFICULTIES = {"easy": 0.0, "medium": 0.5, "hard": 1.0}
 
 
@@ -37,16 +40,25 @@ def build_models(
         maf=people.maf,
         penetrance=np.zeros(people.shape),
         frequencies=people.frequencies,
-        description=spec.description.strip(),
-        citations=(spec.citations,) if isinstance(spec.citations, str) else spec.citations,
+        description=(spec.description or "").strip(),
+        citations=(spec.citations,) if isinstance(spec.citations, str) else spec.citations or (),
         labels=people.labels,
         settings=changed(spec),
     )
     if spec.pure is not None:
         with inside("pure"):
             space = PureTables(people, spec.prevalence or PURE_PREVALENCE, spec.pure.strict)
-        return [_pure(blank, spec, spec.pure, space, table) for table in tables]
-    return [(_trait if spec.quantitative else _disease)(blank, spec, people)]
+        models = [_pure(blank, spec, spec.pure, space, table) for table in tables]
+    else:
+        models = [(_trait if spec.quantitative else _disease)(blank, spec, people)]
+    for model, target in product(models, ("prevalence", "heritability")):
+        wanted = getattr(spec, target)
+        if wanted is not None and not abs(getattr(model, target) - wanted) <= _EXACT:
+            raise Infeasible(
+                f"{target} {wanted:g} cannot be met: the differences between cells are lost "
+                "in rounding beside their size"
+            )
+    return models
 
 
 def _disease(blank: Model, spec: ModelSpec, people: Population) -> Model:
@@ -89,7 +101,9 @@ def _trait(blank: Model, spec: ModelSpec, people: Population) -> Model:
     words = "a table of means"
     if score is not None:
         words = f"means {'exponential' if scale == 'log_risk' else 'linear'} in s = {score.words}"
-    means = np.exp(values.clip(max=200)) if scale == "log_risk" else values
+    if scale == "log_risk" and values.max() > np.log(_LARGEST):
+        raise Infeasible(f"this effect gives means above the limit of {_LARGEST:g}")
+    means = np.exp(values) if scale == "log_risk" else values
     return _with_noise(replace(blank, penetrance=means, formula=words), spec.heritability, spec.sd)
 
 
@@ -106,7 +120,7 @@ def _written(spec: ModelSpec, people: Population) -> tuple[Scale, np.ndarray, sh
         return "logit", effects + (intercept or 0), None
     if spec.means is not None:
         with inside("means"):
-            return "risk", numbers(spec.means, people, -1e100, 1e100), None
+            return "risk", numbers(spec.means, people, -_LARGEST, _LARGEST), None
     with inside("penetrance"):
         return "risk", numbers(spec.penetrance, people, 0, 1), None
 

@@ -212,8 +212,10 @@ class Model:
 
     def _derived(self, table: np.ndarray, how: str) -> "Model":
         sd = None
-        if self.quantitative:
-            sd = float(np.sqrt(self.variance - self._variance_of(table, self.frequencies)))
+        if self.sd is not None:  # what the table no longer explains becomes noise
+            sd = float(
+                np.sqrt(self.sd**2 + (self.frequencies * (self.penetrance - table) ** 2).sum())
+            )
         settings = {"derived": how, "from": self.settings}
         name = f"{self.name} ({how})"
         return replace(self, name=name, penetrance=table, sd=sd, formula=how, settings=settings)

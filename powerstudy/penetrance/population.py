@@ -40,7 +40,7 @@ def hardy_weinberg(maf: float) -> np.ndarray:
 
 def population(spec: ModelSpec) -> Population:
     """SNPs in Hardy-Weinberg and linkage equilibrium, and exposures that may depend on them."""
-    given = {name: item for name, item in (spec.exposures or {}).items() if item is not None}
+    given = spec.exposures or {}
     loci = _names(spec, list(given))
     maf = mafs(spec.maf, [name for name in loci if name not in given])
     margins = {name: hardy_weinberg(q) for name, q in maf.items()}

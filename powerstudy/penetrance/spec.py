@@ -11,8 +11,11 @@ from powerstudy.settings import Count, Fraction, Maf, Probability, Seed
 
 KINDS = ("logit", "penetrance", "shape", "pure", "means", "formulas")
 
-Prevalence = Annotated[float, Meta(ge=1e-12, lt=1)]
-Size = Annotated[float, Meta(ge=1e-100, le=1e100)]
+# Beyond these a table's differences are lost in rounding.
+RAREST, COMMONEST = 1e-12, 0.999999
+
+Prevalence = Annotated[float, Meta(ge=RAREST, le=COMMONEST)]
+Size = Annotated[float, Meta(ge=1e-12, le=1e12)]
 Scale = Literal["risk", "log_risk", "logit"]
 
 
@@ -76,8 +79,8 @@ class Pure:
 class ModelSpec:
     """A model as its file states it. Exactly one of `KINDS` is set."""
 
-    description: str = ""
-    citations: str | tuple[str, ...] = ()
+    description: str | None = None
+    citations: str | tuple[str, ...] | None = None
     loci: Count | tuple[str, ...] | None = None
     maf: Maf | tuple[Maf, ...] | None = None
     exposures: dict[str, Any] | None = None
@@ -120,7 +123,7 @@ def spelled_out(settings: Mapping[str, Any]) -> dict[str, Any]:
             result[key] = {}
         elif word == "exposures" and isinstance(value, Mapping):
             result[key] = {
-                name: item if item is None or isinstance(item, Mapping) else {"frequencies": item}
+                name: item if isinstance(item, Mapping) else {"frequencies": item}
                 for name, item in value.items()
             }
     return result

@@ -8,7 +8,7 @@ import numpy as np
 from powerstudy.errors import Infeasible
 from powerstudy.penetrance.additive import expit
 from powerstudy.penetrance.population import Population
-from powerstudy.penetrance.spec import Scale
+from powerstudy.penetrance.spec import COMMONEST, RAREST, Scale
 
 # A target this close to its limit is the limit, but for rounding.
 SLACK = 1e-12
@@ -98,7 +98,7 @@ def _as_written(scale: Scale, values: np.ndarray, weights: np.ndarray) -> np.nda
             f"this gives a penetrance of {risks.max():.4g}, above 1; "
             "lower effect or baseline, or use `scale: logit`"
         )
-    if not SLACK / 2 < (prevalence := (weights * risks).sum()) < 1 - SLACK / 2:
+    if not RAREST / 2 < (prevalence := (weights * risks).sum()) < (1 + COMMONEST) / 2:
         who = "nobody" if prevalence < 0.5 else "everybody"
         raise Infeasible(f"{who} is affected under this model; it needs both cases and controls")
     return risks.clip(0, 1)

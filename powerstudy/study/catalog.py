@@ -35,7 +35,7 @@ def load_model(model: Source, /, **overrides: Any) -> Model:
     GAMETES file or of a pure model.
 
     >>> round(load_model("he2009/two_locus_8", maf=0.2).prevalence, 3)
-    0.207
+    0.184
     """
     return load_tables(model, 1, **overrides)[0]
 

@@ -113,6 +113,7 @@ def test_written_gametes_tables_come_back_exactly(tmp_path):
         (".txt", GAMETES.replace("0.5", "O.5"), "line 7: expected numbers"),
         (".csv", TOXO.replace("AaBb,0.5\n", ""), "the row for AaBb is missing"),
         (".csv", TOXO + "aABb,0.1", "line 11: aABb is given twice"),
+        (".csv", TOXO.replace("0.5", "N/A"), "the cell A=1, B=1 is 'N/A'"),
         (".csv", "id,rs1\n1,AG\n", "not a Toxo model"),
         (".ini", INI.replace("0.5000", "0.6"), "1,1 must add up to 1"),
         (".ini", INI.replace("phenotype = 2", "phenotype = 3"), "only 2 or quantitative"),
