@@ -4,11 +4,14 @@ A case weighs +N₀ and a control -N₁, both divided by their common factor. A 
 when its weight is positive, and the sum of the positive cells rises with balanced accuracy. All of
 it is integer arithmetic.
 
-People are bits, sorted by fold and class. A set is a prefix and one later column. Each vector lane
-holds another prefix, and the later column is the same in all, so nothing is ever summed across
+People are bits, in words of one fold and class. A set is a prefix and one later column. Each vector
+lane holds another prefix, and the later column is the same in all, so nothing is ever summed across
 lanes, and the lanes are full whatever the numbers of people, folds and columns. Each person is
-counted once: a training weight is the total less the fold's.
+counted once: a part of weight T, of which a fold holds h, adds max(T - h, 0) = T - min(T, h) to that
+fold's score, and the T of all parts sum to zero.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +24,9 @@ from powerstudy.kernels.vectors import (
     broadcast,
     filled,
     inlined,
+    lane_numbers,
     load,
-    maximum,
+    minimum,
     popcount,
     store,
     where_greater,
@@ -30,6 +34,11 @@ from powerstudy.kernels.vectors import (
 )
 
 _BLOCK = 32  # later columns whose running scores stay in the first-level cache
+
+# The scratch space has a row of four vectors for each group, and a last row for their totals.
+_ROW = 4 * LANES
+_FIRST, _SECOND = 0, LANES  # the weight of a cell's people at two levels of the later column
+_CELL, _LEFT = 2 * LANES, 3 * LANES  # that of the whole cell, and what lower levels leave of it
 
 
 @kernel
@@ -39,14 +48,14 @@ def pack(
     """Return bit planes, (columns + 1) × `depth` levels × words, and where each group's words lie.
 
     The controls of group g fill words `bounds[2g]` to `bounds[2g + 1]`, and its cases those up to
-    `bounds[2g + 2]`. In the extra column, everyone is at level 0.
+    `bounds[2g + 2]`; each has a word at least. In the extra column, everyone is at level 0.
     """
     people, factors = genotypes.shape
     seat, bounds = np.zeros(2 * groups, np.int64), np.zeros(2 * groups + 1, np.int64)
     for person in range(people):
         seat[2 * fold[person] + outcome[person]] += 1
     for part in range(2 * groups):
-        bounds[part + 1] = bounds[part] + (seat[part] + 31) // 32
+        bounds[part + 1] = bounds[part] + max((seat[part] + 31) // 32, 1)
         seat[part] = 32 * bounds[part]
     seated = np.zeros(32 * bounds[-1], np.int64)  # from 1, so that 0 is an empty seat
     for person in range(people):
@@ -86,27 +95,28 @@ def search(
     first `len(best)` groups are folds; any others are never held out. `planes` has an odd depth.
     """
     factors, depth, words = len(levels), planes.shape[1], planes.shape[2]
-    folds, groups, order = len(best), len(bounds) // 2, winners.shape[1]
-    sets, radix = np.zeros((LANES, order), np.int64), np.zeros(order, np.int64)
-    rows = np.zeros(order, np.int64)
+    folds, order = winners.shape
+    sets = np.zeros((LANES, order), np.int64)
+    digits, radix = np.zeros(order - 1, np.int64), np.zeros(order - 1, np.int64)
     tile = aligned_zeros((order - 1) * depth * words * LANES, planes.dtype)
     cell = aligned_zeros(words * LANES, planes.dtype)
     ends = aligned_zeros(LANES, weights.dtype)
-    scratch = aligned_zeros(4 * groups * LANES, weights.dtype)
+    scratch = aligned_zeros((len(bounds) // 2 + 1) * _ROW, weights.dtype)
     scores = aligned_zeros(_BLOCK * folds * LANES, weights.dtype)
     for done in range(0, prefixes, LANES):
         cells = _fill_tile(planes, levels, prefix, prefixes - done, sets, ends, radix, tile)
         for start in range(ends[0] + 1, factors, _BLOCK):
             stop = min(start + _BLOCK, factors)
             for _ in range(cells):
-                if _enter_cell(planes, bounds, weights, tile, rows, cell, scratch):
+                if _find_people(planes, tile, digits, cell):
+                    _weigh_cell(cell, bounds, weights, scratch)
                     for column in range(start, stop):
-                        at = (column - start) * folds
-                        _split_cell(
-                            planes, bounds, weights, cell, scratch, column, levels[column], folds,
-                            scores, at,
-                        )  # fmt: skip
-                _next_cell(rows, radix)
+                        for level in range(0, levels[column] - 1, 2):
+                            plane = (column * depth + level) * words
+                            _weigh_levels(planes, plane, cell, bounds, weights, scratch)
+                            at, last = (column - start) * folds, level + 3 >= levels[column]
+                            _score(scratch, folds, level == 0, last, scores, at)
+                _next_cell(digits, radix)
             _offer_block(scores, start, stop, ends, sets, best, winners)
 
 
@@ -123,121 +133,164 @@ def _fill_tile(
 ) -> int:
     """Give each lane the next prefix and its planes; return how many cells cover them all."""
     size = planes.shape[1] * planes.shape[2]
-    flat = planes.reshape(-1)
     for lane in range(LANES):
         ends[lane] = -1
         for place in range(len(prefix)):
             column = sets[lane, place] = ends[lane] = prefix[place]
             radix[place] = max(levels[column], radix[place] if lane else 0)
-            source, target = np.uint64(column * size), np.uint64(place * size * LANES + lane)
-            for index in range(np.uint64(size)):
-                tile[target + index * np.uint64(LANES)] = flat[source + index]
+            if lane == 0 or column != sets[lane - 1, place]:
+                _fill_from_lane(planes, column * size, tile, place * size, size, lane)
         if lane + 1 < left:  # spare lanes repeat the last prefix
             advance(prefix)
     cells = 1
-    for place in range(len(prefix)):
-        cells *= radix[place]
+    for count in radix:
+        cells *= count
     return cells
 
 
 @inlined
-def _next_cell(rows: np.ndarray, radix: np.ndarray) -> None:
-    """Count up the levels of the prefix like an odometer, which ends where it began."""
-    for place in range(len(rows) - 1):
-        rows[place] += 1
-        if rows[place] < radix[place]:
-            return
-        rows[place] = 0
+def _fill_from_lane(
+    planes: np.ndarray, source: int, tile: np.ndarray, target: int, size: int, lane: int
+) -> None:
+    first, lanes = filled(tile, lane), lane_numbers(tile)
+    for index in range(size):
+        at, word = (target + index) * LANES, broadcast(planes, source + index)
+        store(tile, at, where_greater(first, lanes, load(tile, at), word))
 
 
 @inlined
-def _enter_cell(
-    planes: np.ndarray,
-    bounds: np.ndarray,
-    weights: np.ndarray,
-    tile: np.ndarray,
-    rows: np.ndarray,
-    cell: np.ndarray,
-    scratch: np.ndarray,
+def _next_cell(digits: np.ndarray, radix: np.ndarray) -> None:
+    """Count up the levels of the prefix like an odometer, which ends where it began."""
+    for place in range(len(digits)):
+        digits[place] += 1
+        if digits[place] < radix[place]:
+            return
+        digits[place] = 0
+
+
+@inlined
+def _find_people(
+    planes: np.ndarray, tile: np.ndarray, digits: np.ndarray, cell: np.ndarray
 ) -> bool:
-    """Find the people of a prefix's cell and its training weights; return whether there are any."""
+    """Mark the people at these levels of each lane's prefix; return whether there are any."""
     columns, depth, words = planes.shape
-    groups = len(bounds) // 2
-    total, anyone = filled(weights, 0), filled(planes, 0)
-    for word in range(words):
-        store(cell, word * LANES, broadcast(planes, (columns - 1) * depth * words + word))
-    for place in range(len(rows) - 1):
-        plane = (place * depth + rows[place]) * words
+    anyone = filled(cell, len(digits) == 0)
+    if len(digits) == 0:
         for word in range(words):
-            store(cell, word * LANES, load(cell, word * LANES) & load(tile, (plane + word) * LANES))
+            store(cell, word * LANES, broadcast(planes, (columns - 1) * depth * words + word))
+    for place in range(len(digits)):
+        plane, anyone = (place * depth + digits[place]) * words, filled(cell, 0)
+        for word in range(words):
+            people = load(tile, (plane + word) * LANES)
+            if place:
+                people &= load(cell, word * LANES)
+            store(cell, word * LANES, people)
+            anyone |= people
+    return any_at_least(popcount(anyone), filled(cell, 1))
+
+
+@inlined
+def _weigh_cell(
+    cell: np.ndarray, bounds: np.ndarray, weights: np.ndarray, scratch: np.ndarray
+) -> None:
+    total, groups = filled(weights, 0), len(bounds) // 2
     for group in range(groups):
         weight = filled(weights, 0)
         for status in range(2):
-            count = filled(planes, 0)
-            for word in range(bounds[2 * group + status], bounds[2 * group + status + 1]):
+            start = bounds[2 * group + status]
+            count = popcount(load(cell, start * LANES))
+            for word in range(start + 1, bounds[2 * group + status + 1]):
                 count += popcount(load(cell, word * LANES))
             weight += widen(count, weights) * broadcast(weights, status)
-            anyone |= count
-        store(scratch, 4 * group * LANES, weight)
+        store(scratch, group * _ROW + _CELL, weight)
         total += weight
-    for group in range(groups):
-        store(scratch, 4 * group * LANES, total - load(scratch, 4 * group * LANES))
-    return any_at_least(anyone, filled(planes, 1))
+    store(scratch, groups * _ROW + _CELL, total)
 
 
 @inlined
-def _count_two(planes: np.ndarray, plane: int, cell: np.ndarray, start: int, stop: int) -> tuple:
-    """Count the cell's people, in a run of words, at one level of a column and at the next."""
+def _weigh_levels(
+    planes: np.ndarray,
+    plane: int,
+    cell: np.ndarray,
+    bounds: np.ndarray,
+    weights: np.ndarray,
+    scratch: np.ndarray,
+) -> None:
+    """Weigh the cell's people in one plane and in the next. Most of the time goes here.
+
+    The usual simulated study is balanced and has one word for each fold and class. Told so by
+    constants, the compiler drops the inner loops and the multiplications.
+    """
+    control, case = broadcast(weights, 0), broadcast(weights, 1)
+    if bounds[-1] >= len(bounds):
+        _weigh(planes, plane, cell, bounds, False, control, case, scratch)
+    elif weights[0] + weights[1]:
+        _weigh(planes, plane, cell, bounds, True, control, case, scratch)
+    else:
+        _weigh(planes, plane, cell, bounds, True, filled(case, -1), filled(case, 1), scratch)
+
+
+@inlined
+def _weigh(
+    planes: np.ndarray,
+    plane: int,
+    cell: np.ndarray,
+    bounds: np.ndarray,
+    single: bool,
+    control: Any,
+    case: Any,
+    scratch: np.ndarray,
+) -> None:
+    all_first = all_second = filled(case, 0)
+    groups = len(bounds) // 2
+    for group in range(groups):
+        start, middle, stop = 2 * group, 2 * group + 1, 2 * group + 2
+        if not single:
+            start, middle, stop = bounds[start], bounds[middle], bounds[stop]
+        controls = _count(planes, plane, cell, start, middle)
+        cases = _count(planes, plane, cell, middle, stop)
+        first = widen(controls[0], case) * control + widen(cases[0], case) * case
+        second = widen(controls[1], case) * control + widen(cases[1], case) * case
+        store(scratch, group * _ROW + _FIRST, first)
+        store(scratch, group * _ROW + _SECOND, second)
+        all_first += first
+        all_second += second
+    store(scratch, groups * _ROW + _FIRST, all_first)
+    store(scratch, groups * _ROW + _SECOND, all_second)
+
+
+@inlined
+def _count(planes: np.ndarray, plane: int, cell: np.ndarray, start: int, stop: int) -> tuple:
     first = second = filled(planes, 0)
-    for word in range(start, stop):
+    word = start
+    while True:
         people = load(cell, word * LANES)
         first += popcount(people & broadcast(planes, plane + word))
         second += popcount(people & broadcast(planes, plane + planes.shape[2] + word))
-    return first, second
+        word += 1
+        if word == stop:
+            return first, second
 
 
 @inlined
-def _split_cell(
-    planes: np.ndarray,
-    bounds: np.ndarray,
-    weights: np.ndarray,
-    cell: np.ndarray,
-    scratch: np.ndarray,
-    column: int,
-    levels: int,
-    folds: int,
-    scores: np.ndarray,
-    at: int,
+def _score(
+    scratch: np.ndarray, folds: int, lowest: bool, last: bool, scores: np.ndarray, at: int
 ) -> None:
-    """Split a cell by a later column, and add the parts of positive weight to each fold's score.
-
-    Levels are counted two at a time, and the last is what they leave. For each group, `scratch`
-    holds the cell's training weight, what is left of it, and the held-out weights of the two.
-    """
-    control, case, zero = broadcast(weights, 0), broadcast(weights, 1), filled(weights, 0)
-    for level in range(0, levels - 1, 2):
-        plane = (column * planes.shape[1] + level) * planes.shape[2]
-        all_first = all_second = zero
-        for group in range(len(bounds) // 2):
-            start, middle, stop = bounds[2 * group], bounds[2 * group + 1], bounds[2 * group + 2]
-            controls = _count_two(planes, plane, cell, start, middle)
-            cases = _count_two(planes, plane, cell, middle, stop)
-            first = widen(controls[0], weights) * control + widen(cases[0], weights) * case
-            second = widen(controls[1], weights) * control + widen(cases[1], weights) * case
-            store(scratch, (4 * group + 2) * LANES, first)
-            store(scratch, (4 * group + 3) * LANES, second)
-            all_first += first
-            all_second += second
-        for fold in range(folds):
-            first = all_first - load(scratch, (4 * fold + 2) * LANES)
-            second = all_second - load(scratch, (4 * fold + 3) * LANES)
-            rest = load(scratch, (4 * fold + (level > 0)) * LANES) - first - second
-            score = load(scores, (at + fold) * LANES) + maximum(first, zero) + maximum(second, zero)
-            if level + 3 >= levels:
-                score += maximum(rest, zero)
-            else:
-                store(scratch, (4 * fold + 1) * LANES, rest)
-            store(scores, (at + fold) * LANES, score)
+    """Add two levels to each fold's score, and the last level too, which is what they leave."""
+    end, whole = len(scratch) - _ROW, _CELL if lowest else _LEFT
+    all_first, all_second = load(scratch, end + _FIRST), load(scratch, end + _SECOND)
+    all_left = load(scratch, end + whole) - all_first - all_second
+    store(scratch, end + _LEFT, all_left)
+    for fold in range(folds):
+        row = fold * _ROW
+        first, second = load(scratch, row + _FIRST), load(scratch, row + _SECOND)
+        left = load(scratch, row + whole) - first - second
+        lost = minimum(first, all_first) + minimum(second, all_second)
+        if last:
+            lost += minimum(left, all_left)
+        else:
+            store(scratch, row + _LEFT, left)
+        store(scores, (at + fold) * LANES, load(scores, (at + fold) * LANES) - lost)
 
 
 @inlined

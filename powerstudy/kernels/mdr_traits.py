@@ -77,7 +77,7 @@ def search(
         advance(prefix)
 
 
-@inlined
+@kernel
 def _sort(
     genotypes: np.ndarray,
     levels: np.ndarray,

@@ -22,8 +22,8 @@ from powerstudy.kernels.compiler import kernel
 
 LANES = 16
 
-inlined = kernel(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-"""Marks a part of a kernel that Python never calls, which may therefore pass vectors."""
+inlined = kernel(forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+"""Marks a part of a kernel that Python never calls. It may pass vectors, but make no arrays."""
 
 
 class Vector(types.Type):
@@ -93,6 +93,16 @@ def filled(_: Any, like: Any, value: Any) -> Any:
 
 
 @intrinsic
+def lane_numbers(_: Any, like: Any) -> Any:
+    """Return 0, 1, 2, ... in the element type of `like`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return context.get_value_type(signature.return_type)(list(range(LANES)))
+
+    return Vector(like.dtype)(like), generate
+
+
+@intrinsic
 def widen(_: Any, vector: Any, like: Any) -> Any:
     """Convert integer lanes to the element type of `like`, which is at least as wide."""
 
@@ -134,6 +144,16 @@ def maximum(_: Any, left: Any, right: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.select(_compare(builder, left, ">", *values), *values)
+
+    return left(left, left), generate
+
+
+@intrinsic
+def minimum(_: Any, left: Any, right: Any) -> Any:
+    """Return the smaller of each pair of lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(_compare(builder, left, "<", *values), *values)
 
     return left(left, left), generate
 

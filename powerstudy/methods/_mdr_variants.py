@@ -18,6 +18,7 @@ class Variant:
 
     Attributes:
         values: What each person adds to their cell. Their sums are exact.
+        weight: The sum of the absolute values.
         unit: The size of one value on the scale of the outcome.
         centred: Whether a cell is compared with the training mean, and not with zero.
         empty: The label of cells with nobody in training, unless the user chooses.
@@ -28,6 +29,7 @@ class Variant:
 
     name: str
     values: np.ndarray
+    weight: float
     unit = 1.0
     centred = False
     empty: str
@@ -43,7 +45,8 @@ class Variant:
 
         Someone unclassified counts as half right.
         """
-        return 0.5 + float((labels @ self.values).sum()) / (2 * len(labels) * self._weight)
+        right: float = sum((labels @ self.values).tolist())
+        return 0.5 + right / (2 * len(labels) * self.weight)
 
     def search(self, fold: np.ndarray, groups: int, ties_high: bool) -> Search:
         """Prepare the search for people dealt into `groups`."""
@@ -59,14 +62,11 @@ class Variant:
         """The trait expected of someone whose value is zero."""
         raise NotImplementedError
 
-    @property
-    def _weight(self) -> float:
-        return float(np.abs(self.values).sum())
-
     def _set_values(self, values: np.ndarray) -> None:
         """Round to whole multiples of a power of two, as fine as keeps every sum exact."""
         self.unit = 2.0 ** (frexp(np.abs(values).sum())[1] - 51)
         self.values = np.rint(values / self.unit)
+        self.weight = float(np.abs(self.values).sum())
 
 
 class CaseControl(Variant):
@@ -78,17 +78,18 @@ class CaseControl(Variant):
         super().__init__(data)
         cases = int(np.count_nonzero(data.outcome))
         controls = len(data) - cases
-        common = gcd(cases, controls) or 1
-        self.score_type = np.int32 if cases * controls // common < 2**31 else np.int64
-        self.weights = np.array([-cases // common, controls // common], self.score_type)
-        self.values = self.weights.astype(np.float64).take(data.outcome)
+        common = gcd(cases, controls)
+        self.weight = 2 * cases * controls // common
+        self.score_type = np.int32 if self.weight < 2**32 else np.int64
+        self.class_weights = np.array([-cases // common, controls // common], self.score_type)
+        self.values = self.class_weights.astype(np.float64).take(data.outcome)
 
     def search(self, fold: np.ndarray, groups: int, ties_high: bool) -> Search:
         from powerstudy.kernels.mdr import pack, search
 
         depth = int(self.data.levels.max()) | 1
         planes, bounds = pack(self.data.genotypes, self.data.outcome, fold, groups, depth)
-        return partial(search, planes, bounds, self.weights)
+        return partial(search, planes, bounds, self.class_weights)
 
 
 class Adjusted(Variant):
