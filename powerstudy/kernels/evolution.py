@@ -88,12 +88,12 @@ def _copy(old: Deme, member: int, new: Deme, place: int, at: int) -> int:
 
 
 @inner
-def _crown(deme: Deme, rules: Rules, champion: Deme) -> int:
+def _crown(deme: Deme, rules: Rules, champion: Deme) -> np.int64:
     """Return the deme's best member, which becomes the champion if it is better."""
     best = first = np.int64(0)
     for member in range(1, len(deme.costs)):
         if _rank(deme, member, rules) < _rank(deme, best, rules):
-            best = member
+            best = np.int64(member)
     if _rank(deme, best, rules) < _rank(champion, first, rules):
         _copy(deme, best, champion, first, first)
     return best
@@ -188,7 +188,7 @@ def evolve(
             break
         if generation == 0 or circuit.tally[0] < sweep_below:
             _sweep(old, circuit, room.needed, generation == 0)
-            sweep_below = max(circuit.tally[0] - 2 * len(deme.costs), 2 * circuit.reserve)
+            sweep_below = max(circuit.tally[0] - 4 * len(deme.costs), 2 * circuit.reserve)
         _breed(old, new, best, circuit, grammar, rules, room)
         old, new, generation = new, old, generation + 1
     if generation % 2:

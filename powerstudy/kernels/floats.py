@@ -1,8 +1,9 @@
 """Sixty-four people's single-precision values as one number, for use inside kernels.
 
-LLVM splits such a vector into whatever registers the processor has. `+`, `-`, `*` and `/` work
-lane by lane, and a comparison gives one word of a bit plane. Nothing is reordered, so processors
-with fused multiply-add all give the same bits.
+These are four times as wide as `kernels.vectors`, so that a comparison gives one whole word of a
+bit plane, and a short loop over a neuron's links keeps several registers busy. `+`, `-`, `*` and
+`/` work lane by lane. Nothing is reordered, so the width of the processor's registers never
+changes a result.
 """
 
 import math
@@ -123,12 +124,14 @@ def logistic(builder: Any, z: Any) -> Any:
     rounder, scale = _constant(1.5 * 2**23), _constant(-1 / math.log(2))
     rounded = _multiply_add(builder, z, scale, rounder)
     part = _multiply_add(builder, z, scale, builder.fsub(rounder, rounded))
-    power, *terms = (_constant(math.log(2) ** k / math.factorial(k)) for k in range(6, -1, -1))
-    for term in terms:
-        power = _multiply_add(builder, power, part, term)
+    # Padé's 2^part = (even + odd) / (even - odd) shares the one division that is needed anyway.
+    square, ln2 = builder.fmul(part, part), math.log(2)
+    even = _multiply_add(builder, square, _constant(12 / ln2), _constant(120 / ln2**3))
+    odd = builder.fadd(square, _constant(60 / ln2**2))
+    above, below = (_multiply_add(builder, odd, x, even) for x in (part, builder.fneg(part)))
     exponent = builder.shl(builder.bitcast(rounded, _INTEGERS), _INTEGERS([23] * LANES))
-    power = builder.bitcast(builder.add(builder.bitcast(power, _INTEGERS), exponent), _VECTOR)
-    return builder.fdiv(_constant(1), builder.fadd(power, _constant(1)))
+    above = builder.bitcast(builder.add(builder.bitcast(above, _INTEGERS), exponent), _VECTOR)
+    return builder.fdiv(below, builder.fadd(above, below))
 
 
 def _constant(value: float) -> Any:

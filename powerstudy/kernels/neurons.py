@@ -43,7 +43,7 @@ class Circuit(NamedTuple):
         zero: Likewise, where it is zero.
         called: The answer: a bit per person, set for a predicted case.
         free: A stack of the rows that hold nothing needed; `tally[0]` is its height.
-        reserve: The most neurons that a tree can have. The stack never falls below it.
+        reserve: More than the neurons that a tree can have. The stack never falls below it.
         pending: Room for the places of that many neurons.
         rows: Room for the rows that one neuron reads, and `weights` for their weights.
     """
@@ -139,29 +139,39 @@ def _classify_by_signs(nodes: np.ndarray, root: int, circuit: Circuit) -> None:
         circuit.called[block] = above | (later_zero & if_undefined)
 
 
+@inner
+def _list_unknown(nodes: np.ndarray, root: int, circuit: Circuit) -> int:
+    """Put the root in `pending`, then the uncached neurons that it needs, each after its reader."""
+    pending, visited, listed = circuit.pending, 0, 1
+    pending[0] = root
+    while visited < listed:
+        neuron = pending[visited]
+        link, end = neuron + 1, neuron + nodes[neuron].size
+        while link < end:
+            source = link + 1 + nodes[link + 1].size
+            pending[listed] = source
+            listed += nodes[source].row == UNKNOWN
+            link += nodes[link].size
+        visited += 1
+    return listed
+
+
 @outer
 def classify(nodes: np.ndarray, root: int, circuit: Circuit) -> None:
     """Fill `circuit.called` from the tree at `nodes[root]`, and cache its hidden neurons."""
     if nodes[root].kind >= SIGNAL + MULTIPLY:
         _classify_by_signs(nodes, root, circuit)
         return
-    pending, link, unknown = circuit.pending, root + 1, 0
-    while link < root + nodes[root].size:
-        source = link + 1 + nodes[link + 1].size
-        missing = nodes[source].row == UNKNOWN
-        pending[unknown] = source
-        unknown += missing
-        link = source + (1 if missing else nodes[source].size)
-    height = circuit.tally[0]
-    for place in range(unknown - 1, -1, -1):
+    pending, listed, height = circuit.pending, _list_unknown(nodes, root, circuit), circuit.tally[0]
+    for place in range(listed - 1, 0, -1):
         height -= 1
         nodes[pending[place]].row = circuit.free[height]
-        _fire(nodes, np.int64(pending[place]), circuit)
+        _fire(nodes, pending[place], circuit)
     count = _gather_sum(nodes, root, circuit)
     for block in range(len(circuit.called)):
         circuit.called[block] = positive(_weighted_sum(circuit, count, block))
     if height >= circuit.reserve:
         circuit.tally[0] = height
     else:  # the cache is full, so these rows were only borrowed
-        for place in range(unknown):
+        for place in range(1, listed):
             nodes[pending[place]].row = UNKNOWN

@@ -54,7 +54,7 @@ class Grammar(NamedTuple):
 
 
 @inner
-def below(state: np.ndarray, count: int) -> int:
+def below(state: np.ndarray, count: int) -> np.int64:
     """Draw from 0 to `count` - 1, for counts under 2^32, by SplitMix64."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
     bits = state[0]

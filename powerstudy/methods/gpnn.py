@@ -37,8 +37,8 @@ from powerstudy.settings import Count, CountOrZero, Probability
 
 MAX_NODES = 10**8
 """Demes × population × max_size: eight bytes each, in every thread."""
-MAX_NETWORKS = 10**11
-"""The networks bred in one analysis: about a day of one core."""
+MAX_WORK = 2 * 10**14
+"""Networks × people in one analysis: about a day of one core."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
 
 def evolve(values: np.ndarray, is_case: np.ndarray, options: Options, seed: int) -> np.ndarray:
     """Return the tree of the best network ever seen for these people, given as inputs × people."""
-    circuit = wire(values, options.max_size, cached=10 * options.population)
+    circuit = wire(values, options.max_size, cached=16 * options.population)
     grammar, rules = _grammar(len(values), options), _rules(is_case, options)
     islands = Archipelago(circuit, grammar, rules, options.demes, options.population, seed)
     islands.populate(round(options.full * options.population))
@@ -195,7 +195,8 @@ def check(shape: Shape, options: Options) -> None:
         )
     if options.demes * options.population * options.max_size > MAX_NODES:
         raise InputError(f"demes × population × max_size must be at most {MAX_NODES:,}")
-    if (networks := search(shape, options)) > MAX_NETWORKS:
+    networks = search(shape, options)
+    if networks * max(shape.people, 1000) > MAX_WORK:
         raise InputError(
             f"breeding {networks:,} networks would take days; "
             "lower generations, population, demes or repeats"
