@@ -19,10 +19,13 @@ _HOMES = {
     "Interaction": "finding",
     "Model": "penetrance.model",
     "Truth": "truth",
+    "analyze": "study.analysis",
     "detect": "methods.detector",
     "load_model": "study.catalog",
-    "load_result": "study.result",
-    "run": "study.runner",
+    "load_result": "study.folder",
+    "read_dataset": "formats.read",
+    "rescore": "study.result",
+    "run": "api",
     "simulate": "simulation.simulator",
 }
 __all__ = sorted(_HOMES)

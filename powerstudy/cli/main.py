@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from powerstudy.cli.console import logging_to_stderr
 from powerstudy.errors import InputError, unknown
 
 COMMANDS = {
@@ -60,7 +61,9 @@ def _dispatch(words: list[str]) -> int | None:
     )
     command.arguments(parser)
     parser.add_argument("--json", action="store_true", help="print machine-readable output")
-    code: int | None = command.execute(parser.parse_intermixed_args(words[1:]))
+    args = parser.parse_intermixed_args(words[1:])
+    with logging_to_stderr():
+        code: int | None = command.execute(args)
     return code
 
 

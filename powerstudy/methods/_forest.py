@@ -12,7 +12,7 @@ from powerstudy.kernels.decision_trees import TARGET_STEPS, grow, sum_leaves
 from powerstudy.kernels.out_of_bag import permutation_losses
 from powerstudy.kernels.threads import spread
 from powerstudy.methods._association import ratio
-from powerstudy.resampling.folds import _units
+from powerstudy.resampling.folds import inseparable_units
 
 _GROVE_WORK = 1 << 18  # trees × people × factors tried, in one thread's turn
 _GROVES_AT_ONCE = 128
@@ -58,7 +58,7 @@ class Forest:
         if balance and not data.quantitative:
             sizes = np.bincount(data.outcome)[data.outcome]
             self.weights = sizes.min() / sizes
-        together = _units(data)
+        together = inseparable_units(data)
         units = np.arange(len(data)) if together is None else together
         low, step = self.outcome.min(), (np.ptp(self.outcome) or 1.0) / TARGET_STEPS
         target = np.rint((self.outcome - low) / step).astype(np.int64)

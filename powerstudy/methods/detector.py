@@ -18,7 +18,8 @@ from powerstudy.resampling.imputation import impute
 from powerstudy.resampling.permutations import permutation_p_value, permuted
 from powerstudy.settings import Count, Seed, build, changed, convert, with_keys
 
-_IMPLIED = {"function": "python", "command": "command", "estimator": "sklearn"}
+OWN_CODE = {"function": "python", "command": "command", "estimator": "sklearn"}
+"""The keys that name a user's own code, and the method that each implies."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +47,11 @@ class Detector:
     @classmethod
     def named(cls, name: str, settings: Mapping[str, Any] | None) -> "Detector":
         """Check a user's settings. `use` names the method when `name` is only a label."""
-        with inside(name):
-            given = _lower_case(settings or {})
-        implied = next((_IMPLIED[key] for key in _IMPLIED if key in given), name)
-        method = get_method(given.get("use", implied))
+        method = _method(name, settings)
         shared_keys = [field.name for field in fields(Shared)]
         own_keys = [field.name for field in fields(method.options)]
         with inside(name):
-            given = with_keys(given, [*own_keys, *shared_keys, "filter", "use"])
+            given = with_keys(settings or {}, option_names(name, settings))
             shared = build(Shared, {key: given[key] for key in shared_keys if key in given})
             options = build(method.options, {key: given[key] for key in own_keys if key in given})
             if shared.select and "scores" not in method.gives:
@@ -159,6 +157,19 @@ def detect(method: str, data: Dataset, /, *, seed: int | None = None, **options:
     return detector.run(data, np.random.default_rng(convert("seed", seed, Seed | None)))
 
 
+def option_names(name: str, settings: Mapping[str, Any] | None) -> list[str]:
+    """Every key that the settings of this detector may hold."""
+    own = fields(_method(name, settings).options)
+    return [*(field.name for field in (*own, *fields(Shared))), "filter", "use"]
+
+
+def _method(name: str, settings: Mapping[str, Any] | None) -> Method:
+    with inside(name):
+        given = _lower_case(settings or {})
+    implied = next((OWN_CODE[key] for key in OWN_CODE if key in given), name)
+    return get_method(given.get("use", implied))
+
+
 def _lower_case(settings: Any) -> dict[str, Any]:
     if not isinstance(settings, Mapping):
         raise InputError(f"expected options as `key: value` pairs, found {settings!r}")
@@ -169,7 +180,7 @@ def _filters(settings: Any) -> tuple[Filter, ...]:
     filters = []
     for step in settings if isinstance(settings, list | tuple) else [settings] if settings else []:
         given = _lower_case(step)
-        if "keep" not in given or not given.keys() & {"use", *_IMPLIED}:
+        if "keep" not in given or not given.keys() & {"use", *OWN_CODE}:
             raise InputError("name a method and how many SNPs to keep: {use: multisurf, keep: 20}")
         keep = convert("keep", given.pop("keep"), Count)
         ranker = Detector.named(str(given.get("use", "filter")), given)

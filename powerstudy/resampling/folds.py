@@ -44,9 +44,23 @@ def assign_folds(
     Stratified folds share the cases out evenly. A matched set, or the repeats of one person,
     always stay in one fold.
     """
-    if not isinstance(folds, int):
-        return np.array(folds, np.int64)
-    units = _units(data)
+    units = inseparable_units(data)
+    if isinstance(folds, int):
+        fold = _dealt(data, units, folds, rng, stratified)
+        if stratified and units is None:
+            return fold
+    else:
+        fold = np.array(folds, np.int64)
+    if fold.any() and not data.quantitative:
+        for status, who in enumerate(("controls", "cases")):
+            if not np.ptp(fold[data.outcome == status]):
+                raise InputError(f"one fold holds all the {who}, which leaves none to train on")
+    return fold
+
+
+def _dealt(
+    data: Dataset, units: np.ndarray | None, folds: int, rng: np.random.Generator, stratified: bool
+) -> np.ndarray:
     count = len(data) if units is None else int(units.max()) + 1
     if count < folds:
         raise InputError(f"{folds} folds are more than the {count} distinct people or matched sets")
@@ -108,7 +122,7 @@ def prediction_error(outcome: np.ndarray, predicted: np.ndarray) -> float:
     return (1 - found / cases + false / (len(outcome) - cases)) / 2
 
 
-def _units(data: Dataset) -> np.ndarray | None:
+def inseparable_units(data: Dataset) -> np.ndarray | None:
     """Number the groups of rows that must stay together, or return None if there are none."""
     labels = (data.ids, data.strata if data.matched else None)
     codes = [np.unique(label, return_inverse=True)[1] for label in labels if label is not None]

@@ -1,9 +1,12 @@
 """`key=value` arguments, in Hydra's override syntax."""
 
+import json
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from powerstudy.errors import InputError
+from powerstudy.settings import plain
 
 
 class Sweep(list[Any]):
@@ -62,3 +65,27 @@ def _parse(argument: str) -> tuple[list[str], Any]:
         if len(values) > 10_000:
             raise InputError(f"{argument}: more than the limit of 10,000 values")
     return path, values
+
+
+def as_arguments(settings: Mapping[str, Any], prefix: str = "") -> list[str]:
+    """Return the `key=value` arguments that `parse_overrides` reads as these settings."""
+    arguments = []
+    for key, value in settings.items():
+        if isinstance(value, Mapping) and value:
+            arguments += as_arguments(value, f"{prefix}{key}.")
+        else:
+            values = value if isinstance(value, Sweep) else [value]
+            arguments.append(f"{prefix}{key}={','.join(_written(plain(v)) for v in values)}")
+    return arguments
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key}:{_written(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{','.join(map(_written, value))}]"
+    if isinstance(value, str) and re.fullmatch(
+        r"(?!null|true|false)[a-z][\w/.*-]*", value, re.ASCII
+    ):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=repr)

@@ -1,0 +1,190 @@
+"""Write a study up: for the terminal, as JSON, and as a folder of files."""
+
+import json
+import math
+import shlex
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from powerstudy.files import write_text
+from powerstudy.report import study_tables
+from powerstudy.report.html import write_page
+from powerstudy.report.style import save, styled
+from powerstudy.report.tables import csv_text, one_line
+from powerstudy.report.view import Row, View
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+MAX_NOTICES = 8
+
+
+def write_report(result: "xr.Dataset", folder: Path) -> None:
+    """Write the CSV files, `tables/`, `figures/` and `report.html` of a whole result."""
+    view = View(result)
+    for name, rows in _datasheets(view).items():
+        if rows or name == "comparisons":
+            columns = list(rows[0]) if rows else [*view.dims, "detector", "rival"]
+            write_text(folder / f"{name}.csv", csv_text(columns, [[*row.values()] for row in rows]))
+    tables = study_tables.study_tables(view)
+    for name, table in tables.items():
+        for suffix, text in (
+            ("csv", table.csv()),
+            ("md", table.markdown()),
+            ("tex", table.latex()),
+        ):
+            write_text(folder / "tables" / f"{name}.{suffix}", text)
+    write_page(
+        folder / "report.html",
+        "study.html.j2",
+        title=view.record["name"],
+        record=view.record,
+        command=shlex.join(["powerstudy", "run", view.record["source"], *view.record["overrides"]]),
+        notices=notices(view),
+        design=design_in_words(view),
+        tables=tables,
+        figures=_write_figures(view, folder / "figures"),
+        citations=_citations(view),
+    )
+
+
+def terminal_report(result: "xr.Dataset") -> str:
+    """The main tables of a result, and whatever did not run."""
+    view = View(result)
+    tables = [
+        study_tables.size_matched(view),
+        study_tables.ranking(view),
+        *(
+            []
+            if result.model_has_effect.all()
+            else [study_tables.false_positives(view, without_interaction=True)]
+        ),
+    ]
+    parts = [table.text() for table in (study_tables.power(view), *tables) if table.rows]
+    if view.published:
+        differing = study_tables.published(view, differing=True)
+        parts.append(differing.text() if differing.rows else f"{differing.title}.\n")
+    parts.append("".join(f"{line}\n" for line in [_conventions(view), *notices(view)]))
+    return "\n".join(parts)
+
+
+def json_report(result: "xr.Dataset") -> dict[str, Any]:
+    """The rows of the CSV files, with None for what has no value."""
+    view = View(result)
+    sheets = _datasheets(view) | {"ranking": view.ranking}
+    return {
+        "experiment": view.record["name"],
+        "success_rule": result.attrs["success_rule"],
+        "notices": notices(view),
+        **{
+            name: [{key: _finite(value) for key, value in row.items()} for row in rows]
+            for name, rows in sheets.items()
+        },
+    }
+
+
+def notices(view: View) -> list[str]:
+    """What is unfinished, infeasible or failed, and why."""
+    lines = []
+    feasible = [row for row in view.cells if row["n"] or not row["reason"]]
+    done, planned = (sum(row[key] for row in feasible) for key in ("n", "planned"))
+    if done < planned:
+        lines.append(
+            f"This study is unfinished: {done:,} of {planned:,} analyses are done "
+            f"({done / planned:.0%}). Run it again to resume."
+        )
+    elif not view.record["finished"]:
+        lines.append("This study is unfinished. Run it again to resume.")
+    elif (precision := view.experiment["precision"]) and any(
+        row["power_high"] - row["power_low"] > 2 * precision for row in feasible
+    ):
+        lines.append(f"Some scenarios reached max_replicates before a precision of {precision:g}.")
+    troubles: dict[str, None] = {}
+    for row in view.cells:
+        place = ", ".join([row["model"], *(f"{dim} {row[dim]}" for dim in view.dims[1:])])
+        if row["failures"]:
+            count = f"{row['failures']:,} of {row['n']:,} replicates"
+            troubles[f"{row['detector']} failed on {count} at {place}: {row['reason']}"] = None
+        elif row["reason"]:
+            troubles[f"Infeasible at {place}: {row['reason']}"] = None
+    lines += list(troubles)[:MAX_NOTICES]
+    if len(troubles) > MAX_NOTICES:
+        lines.append(f"summary.csv gives the reasons for {len(troubles) - MAX_NOTICES:,} more.")
+    return [one_line(line) for line in lines]
+
+
+def design_in_words(view: View) -> list[str]:
+    """The paragraphs of a methods section."""
+    experiment = view.experiment
+    shapes = [scenario["shape"] for scenario in view.record["scenarios"] if "shape" in scenario]
+
+    def span(values: list[int]) -> str:
+        return f"{min(values):,}" + (f" to {max(values):,}" if max(values) > min(values) else "")
+
+    def of(key: str) -> str:
+        return span([shape[key] for shape in shapes])
+
+    traits = any(shape["quantitative"] for shape in shapes)
+    people = (
+        f"{of('people')} people" if traits else f"{of('cases')} cases and {of('controls')} controls"
+    )
+    counts = [row["planned"] for row in view.cells if row["planned"]]
+    text = (
+        f"For each of {len(view.places):,} scenario(s) from {len(view.coords['model'])} model(s), "
+        f"{span(counts)} datasets of {people} with {of('factors')} factors were simulated "
+        f"(seed {experiment['seed']}). Each was analysed by {', '.join(view.detectors)}."
+    )
+    for name, settings in (("grid", experiment["grid"]), ("design", experiment["design"])):
+        if settings:
+            listed = "; ".join(
+                f"{key} {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()
+            )
+            text += f" The {name}: {listed}."
+    measures = (
+        f"Power is the share of datasets that meet the rule {view.result.attrs['success_rule']}. "
+        "A failed fit counts as a miss. Intervals are Wilson's; the Monte Carlo standard error of "
+        f"a power from {min(counts):,} replicates is at most {0.5 / math.sqrt(min(counts)):.3f}. "
+        "All methods see the same datasets, so comparisons are paired."
+    )
+    return [text, measures, _conventions(view)]
+
+
+def _conventions(view: View) -> str:
+    controls = "unaffected people"
+    if "population_controls" in view.dims:
+        controls += ", unless population_controls is true"
+    elif str(view.experiment["design"].get("population_controls")).lower() in ("true", "yes"):
+        controls = "drawn from the whole population"
+    return f"h² is on the observed scale; controls are {controls}."
+
+
+def _datasheets(view: View) -> dict[str, list[Row]]:
+    return {"summary": view.cells, "comparisons": view.pairs, "published": view.published}
+
+
+def _write_figures(view: View, folder: Path) -> list[dict[str, Any]]:
+    from powerstudy.report.study_figures import study_figures
+
+    figures = []
+    pages: Counter[str] = Counter()
+    with styled():
+        for kind, figure, caption in study_figures(view):
+            pages[kind] += 1
+            path = save(figure, folder / (f"{kind}_{pages[kind]}" if pages[kind] > 1 else kind))
+            figures.append({"kind": kind, "path": path, "caption": caption})
+    return figures
+
+
+def _citations(view: View) -> list[str]:
+    models = [tables[0] for tables in view.record["models"].values()]
+    cited = [
+        *view.experiment["citations"],
+        *(method["citation"] for method in view.record["methods"].values()),
+        *(citation for model in models for citation in model["citations"]),
+    ]
+    return [citation for citation in dict.fromkeys(cited) if citation]
+
+
+def _finite(value: Any) -> Any:
+    return None if isinstance(value, float) and not math.isfinite(value) else value

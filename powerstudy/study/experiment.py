@@ -1,0 +1,221 @@
+"""An experiment's settings: Hydra's defaults, then the file, then the overrides."""
+
+import os
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass, fields
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from powerstudy.errors import InputError, inside, unknown
+from powerstudy.formats.text import parse_yaml, read_text
+from powerstudy.scoring.rules import Scoring
+from powerstudy.settings import Count, CountOrZero, Seed, build, plain, with_keys
+from powerstudy.study.catalog import find_experiment
+from powerstudy.study.grid import DESIGN_KEYS, MODEL_KEYS, flat_grid, setting_path
+from powerstudy.study.overrides import Sweep, merged
+from powerstudy.study.published import Published
+
+Source = str | os.PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment(Scoring):
+    """The keys of an experiment file. Their defaults are in `conf/config.yaml`.
+
+    Attributes:
+        models: Names, wildcards, paths, or models written in place.
+        model: Settings laid over every model.
+        design: See `Design`.
+        grid: The values of each axis, by the setting that it varies.
+        tables: Random tables to draw per grid point.
+        methods: The options of each method, by its label.
+        precision: In place of `replicates`, run until every Wilson half-width is this small.
+        calibration: Null replicates per scenario, for size-matched power.
+        calibration_null: Whether those have no effect at all, or keep the main effects.
+        fresh: New people per replicate for the true error: as many again by default, 0 for none.
+        keep_scores: Store the score of every SNP.
+    """
+
+    description: str
+    citations: tuple[str, ...]
+    models: tuple[str | dict[str, Any], ...]
+    model: dict[str, Any]
+    design: dict[str, Any]
+    grid: dict[str, list[Any]]
+    tables: Count
+    methods: dict[str, dict[str, Any]]
+    seed: Seed
+    replicates: Count
+    precision: Annotated[float, Meta(gt=0, lt=0.5)] | None
+    min_replicates: Count
+    max_replicates: Count
+    calibration: CountOrZero
+    calibration_null: Literal["no_effect", "main_effects"]
+    fresh: CountOrZero | None
+    keep_scores: bool
+    published: Published | None
+    backend: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        if not self.models:
+            raise InputError("models is empty; `powerstudy list models` shows what can be named")
+        if not self.methods:
+            raise InputError("methods is empty; `powerstudy list methods` shows what can be named")
+        if self.min_replicates > self.max_replicates and self.precision:
+            raise InputError(
+                f"min_replicates {self.min_replicates} is above "
+                f"max_replicates {self.max_replicates}"
+            )
+        if self.fresh == 1:
+            raise InputError("fresh must be 0 for none, or at least 2 people")
+        if 0 < self.calibration < 1 / self.alpha:
+            raise InputError(
+                f"{self.calibration} calibration replicates cannot set a threshold at alpha "
+                f"{self.alpha:g}; use at least {1 / self.alpha:.0f}, "
+                f"and better {50 / self.alpha:.0f}"
+            )
+
+
+KEYS = [field.name for field in fields(Experiment)]
+
+
+def read_experiment(source: Source) -> tuple[str, dict[str, Any]]:
+    """Return the name and the written settings of a catalog name, a path or a mapping."""
+    if isinstance(source, Mapping):
+        settings = plain(source)
+        return str(settings.pop("name", "study")), _spelled_out(settings)
+    path = find_experiment(source)
+    with inside(source):
+        return path.stem, _files_beside(path.parent, _spelled_out(parse_yaml(read_text(path))))
+
+
+def compose(written: Mapping[str, Any], overrides: Mapping[str, Any]) -> Experiment:
+    """Lay the overrides over the written settings, and those over the defaults."""
+    settings = _overridden(deepcopy(dict(written)), overrides)
+    backend = settings.pop("backend", None) or {}
+    defaults = _defaults(str(backend.get("name", "local")).lower())
+    with inside("backend"):
+        backend = with_keys(backend, defaults["backend"])
+    backend.pop("name", None)
+    given = {key: value for key, value in settings.items() if value is not None}
+    return build(Experiment, merged(defaults, {**given, "backend": backend}))
+
+
+@cache
+def _defaults(backend: str) -> dict[str, Any]:
+    import hydra
+    from hydra.core.global_hydra import GlobalHydra
+    from omegaconf import OmegaConf
+
+    groups = sorted(
+        file.name.split(".")[0] for file in (files("powerstudy.conf") / "backend").iterdir()
+    )
+    if backend not in groups:
+        raise unknown("backend", backend, groups)
+    # The caller may be a Hydra application itself, and Hydra allows only one at a time.
+    state = GlobalHydra.instance()
+    callers, state.hydra = state.hydra, None
+    try:
+        with hydra.initialize_config_module("powerstudy.conf", version_base="1.3"):
+            composed: Any = OmegaConf.to_container(hydra.compose("config", [f"backend={backend}"]))
+    finally:
+        GlobalHydra.instance().hydra = callers
+    return dict(composed)
+
+
+def _spelled_out(written: Mapping[str, Any]) -> dict[str, Any]:
+    """Check the keys, and write out the short forms of models, methods and back end."""
+    settings = with_keys(written, KEYS)
+    for key in ("models", "citations"):
+        if isinstance(settings.get(key), str | Mapping):
+            settings[key] = [settings[key]]
+    if isinstance(settings.get("model"), str):
+        raise InputError(f"name models in a list: `models: [{settings['model']}]`")
+    if isinstance(settings.get("backend"), str):
+        settings["backend"] = {"name": settings["backend"]}
+    if settings.get("methods") is not None:
+        settings["methods"] = _by_label(settings["methods"])
+    if settings.get("grid") is not None:
+        with inside("grid"):
+            settings["grid"] = flat_grid(settings["grid"])
+    return settings
+
+
+def _by_label(methods: Any) -> dict[str, Any]:
+    labelled: dict[str, Any] = {}
+    for item in methods if isinstance(methods, list) else [methods]:
+        for label, options in item.items() if isinstance(item, Mapping) else [(item, None)]:
+            if str(label) in labelled:
+                raise InputError(
+                    f"methods names {label} twice; label one: `other: {{use: {label}}}`"
+                )
+            if not isinstance(options, Mapping | None):
+                raise InputError(
+                    f"the options of {label} must be `key: value` pairs, not {options!r}"
+                )
+            labelled[str(label)] = options or {}
+    return labelled
+
+
+def _overridden(settings: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    routed: dict[str, Any] = {}
+    for key, value in with_keys(overrides, [*MODEL_KEYS, *DESIGN_KEYS, *KEYS]).items():
+        section = None if key in KEYS else "design" if key in DESIGN_KEYS else "model"
+        routed = merged(routed, {section: {key: value}} if section else {key: value})
+    grid = settings["grid"] = settings.get("grid") or {}
+    methods = settings["methods"] = settings.get("methods") or {}
+    for section in ("model", "design", "methods"):
+        if isinstance(routed.get(section), Mapping):
+            routed[section] = _without_axes((section,), routed[section], grid, list(methods))
+    given = routed.get("methods")
+    changes = _spelled_out(plain(routed))
+    if isinstance(given, Mapping):  # `~methods.plr` removes that method
+        for label in methods.keys() & {
+            label for label, options in given.items() if options is None
+        }:
+            del methods[label], changes["methods"][label]
+    elif given:  # a list of labels chooses among the file's methods, and may add others
+        settings["methods"] = {label: methods.get(label, {}) for label in changes["methods"]}
+    if changes.get("replicates") and "precision" not in changes:
+        settings.pop("precision", None)
+    if (changes.get("backend") or {}).get("name"):
+        settings.pop("backend", None)
+    settings = merged(settings, changes)
+    settings["grid"] = {k: v for k, v in (settings["grid"] or {}).items() if v is not None}
+    return settings
+
+
+def _without_axes(
+    path: tuple[str, ...], changes: Mapping[str, Any], grid: dict[str, Any], labels: list[str]
+) -> dict[str, Any]:
+    """Move into the grid what is swept, and what the grid would otherwise overrule."""
+    axes = {setting_path(axis, labels): axis for axis in grid}
+    rest = {}
+    for key, value in changes.items():
+        here = (*path, str(key))
+        if axis := axes.get(setting_path(".".join(here), labels)):
+            grid[axis] = value if isinstance(value, Sweep) or value is None else [value]
+        elif isinstance(value, Sweep):
+            grid[".".join(here[1:])] = value
+        else:
+            nested = isinstance(value, Mapping)
+            rest[key] = _without_axes(here, value, grid, labels) if nested else value
+    return rest
+
+
+def _files_beside(folder: Path, settings: Any, key: str = "") -> Any:
+    """Make the names of files that lie beside the experiment file work from anywhere."""
+    if isinstance(settings, dict):
+        return {k: _files_beside(folder, v, str(k).lower()) for k, v in settings.items()}
+    if isinstance(settings, list):
+        return [_files_beside(folder, item, key) for item in settings]
+    if isinstance(settings, str) and key in ("models", "genotypes", "function", "command"):
+        file = settings.rpartition(":")[0] if key == "function" else settings
+        if os.path.isfile(folder / file) and folder.resolve() != Path.cwd():  # noqa: PTH113
+            return str(folder / settings)
+    return settings
