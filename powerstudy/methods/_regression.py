@@ -1,11 +1,13 @@
 """Plain logistic and linear regression, and the tests that go with them."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from powerstudy.dataset import Dataset
+from powerstudy.errors import InputError
 from powerstudy.kernels.logistic import cholesky, fit_logistic, invert
 
 
@@ -103,6 +105,19 @@ def wald_test(model: Fit, columns: Any) -> Significance:
 def expit(eta: np.ndarray) -> np.ndarray:
     """The probability that goes with each log-odds."""
     return np.exp(-np.logaddexp(0.0, -eta))
+
+
+def deviances(eta: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+    """Each person's -2 log-likelihood at these log-odds."""
+    return 2 * np.logaddexp(0.0, eta * (1 - 2 * outcome))
+
+
+def log_odds_of_a_case(outcome: np.ndarray) -> float:
+    """ln(cases / controls): above it, a person is called a case when both classes weigh alike."""
+    cases = np.count_nonzero(outcome)
+    if cases in (0, len(outcome)):
+        raise InputError("one fold holds all the cases or all the controls, leaving none to fit")
+    return math.log(cases / (len(outcome) - cases))
 
 
 def _significance(statistic: float, df: int, model: Fit) -> Significance:

@@ -22,8 +22,9 @@ from powerstudy.finding import Finding, Interaction
 from powerstudy.kernels.cells import cell_numbers
 from powerstudy.kernels.plr import in_blocks
 from powerstudy.kernels.threads import spread
+from powerstudy.methods._penalties import Lambdas, check_choice, grid
 from powerstudy.methods._plr_path import Path, Training
-from powerstudy.methods._regression import expit
+from powerstudy.methods._regression import deviances, expit, log_odds_of_a_case
 from powerstudy.methods.registry import Method
 from powerstudy.resampling.folds import (
     Folds,
@@ -34,10 +35,10 @@ from powerstudy.resampling.folds import (
     splits,
 )
 
-Lambda = Annotated[float, Meta(ge=1e-8, le=1e12)]
-
-_WORTH_THREADS = 100_000
-"""Calls in a dataset."""
+_MAX_WORK = 10**12
+"""Cells fitted in one run: about a day of one core."""
+_WORTH_THREADS = 2_000_000
+"""Calls × 3 to the power of `max_terms`."""
 
 
 @dataclass(frozen=True)
@@ -54,32 +55,24 @@ class Options:
     """
 
     max_terms: Annotated[int, Meta(ge=1, le=10)] = 3
-    lambdas: Lambda | Annotated[tuple[Lambda, ...], Meta(min_length=1, max_length=100)] = (
-        1e-6, 1e-4, 0.01, 1.0, 100.0, 1e5,
-    )  # fmt: skip
+    lambdas: Lambdas = (1e-6, 1e-4, 0.01, 1.0, 100.0, 1e5)
     folds: Folds = 5
     repeats: Repeats = 1
     criterion: Literal["bic", "aic"] = "bic"
     direction: Literal["both", "forward"] = "both"
 
-    @property
-    def grid(self) -> tuple[float, ...]:
-        """`lambdas`, even if only a number was given."""
-        return self.lambdas if isinstance(self.lambdas, tuple) else (self.lambdas,)
-
 
 def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
     """Choose λ by cross-validating the whole selection, then select on everyone."""
-    calls, cases = in_blocks(data.genotypes), np.count_nonzero(data.outcome)
-    even_odds = math.log(cases / (len(data) - cases))
-    ridge, error, deviances = options.grid[0], None, None
+    calls, even_odds = in_blocks(data.genotypes), log_odds_of_a_case(data.outcome)
+    best, error, held_out = 0, None, None
     if fold_count(options.folds) > 1:
         outcome, eta = _held_out_log_odds(data, calls, options, rng)
-        losses = np.logaddexp(0, eta * (1 - 2 * outcome)).sum(axis=1)
-        deviances = 2 * losses / (fold_count(options.folds) * options.repeats)
-        best = int(np.argmax(deviances <= deviances.min() + 1e-9))
-        ridge = options.grid[best]
+        held_out = deviances(eta, outcome).sum(axis=1)
+        held_out /= fold_count(options.folds) * options.repeats
+        best = int(np.argmax(held_out <= held_out.min() + 1e-9))
         error = prediction_error(outcome, eta[best] > even_odds + 1e-9)
+    ridge = grid(options.lambdas)[best]
     path = _select(_training(data, calls, np.arange(len(data)), options), ridge, options)
     final = path.fit(path.final)
     terms = {
@@ -105,26 +98,28 @@ def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
             "score": final.score,
             "deviance": final.deviance,
             "df": final.df,
-            "held_out_deviance": deviances,
+            "held_out_deviance": held_out,
         },
         predict=partial(_predict, data, path, even_odds),
     )
 
 
 def check(shape: Shape, options: Options) -> None:
-    """Refuse folds that cannot be dealt, or cannot choose λ."""
+    """Refuse folds that cannot choose λ, and a search that would never finish."""
     check_folds(shape, options.folds)
-    if fold_count(options.folds) == 1 and len(options.grid) > 1:
+    check_choice(options.lambdas, options.folds)
+    cells = min(shape.max_levels**options.max_terms, shape.people * shape.max_levels)
+    if search(shape, options) * (cells + shape.people / 1000) > _MAX_WORK:
         raise InputError(
-            f"one fold cannot choose among {len(options.grid)} lambdas; "
-            "give one, as in lambdas=[0.01], or at least 2 folds"
+            f"fitting {search(shape, options):,} models would take days or more for each dataset; "
+            "use fewer terms, lambdas or repeats, or filter the SNPs first"
         )
 
 
 def search(shape: Shape, options: Options) -> int:
     """The candidates of the forward passes, at most."""
     folds = fold_count(options.folds)
-    selections = 1 + (folds > 1) * folds * options.repeats * len(options.grid)
+    selections = 1 + (folds > 1) * folds * options.repeats * len(grid(options.lambdas))
     return selections * shape.factors * math.comb(options.max_terms + 1, 2)
 
 
@@ -144,15 +139,18 @@ def _held_out_log_odds(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the outcomes of the held-out people of all folds, and λ × their log-odds."""
 
-    def one_fold(split: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
-        training = _training(data, calls, split[0], options)
-        paths = (_select(training, ridge, options) for ridge in options.grid)
-        return [path.fit(path.final).log_odds[path.cell[split[1]]] for path in paths]
+    def one(task: tuple[Training, np.ndarray, float]) -> np.ndarray:
+        training, held_out, ridge = task
+        path = _select(training, ridge, options)
+        return path.fit(path.final).log_odds[path.cell[held_out]]
 
-    folds = _splits(data, options, rng)
-    large = data.genotypes.size >= _WORTH_THREADS
-    eta = np.concatenate(spread(one_fold, folds) if large else list(map(one_fold, folds)), axis=1)
-    return data.outcome[np.concatenate([held_out for _, held_out in folds])], eta
+    folds, ridges = _splits(data, options, rng), grid(options.lambdas)
+    prepared = [(_training(data, calls, rows, options), held_out) for rows, held_out in folds]
+    tasks = [(*fold, ridge) for ridge in ridges for fold in prepared]
+    large = data.genotypes.size * 3**options.max_terms >= _WORTH_THREADS
+    eta = np.concatenate(spread(one, tasks) if large else list(map(one, tasks)))
+    people = np.concatenate([held_out for _, held_out in folds])
+    return data.outcome[people], eta.reshape(len(ridges), -1)
 
 
 def _splits(

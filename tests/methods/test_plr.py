@@ -135,11 +135,12 @@ def test_every_training_set_keeps_a_case():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"folds": 1}, "cannot choose among 6"),
+        ({"folds": 1}, "cannot choose among lambdas"),
         ({"lambdas": []}, "lambdas"),
         ({"lambdas": [0]}, "lambdas"),
         ({"folds": 201}, "200 cases"),
         ({"max_terms": 99}, "max_terms"),
+        ({"max_terms": 10, "repeats": 1000, "folds": 200}, "would take days"),
     ],
 )
 def test_refuses_hopeless_options(options, message):

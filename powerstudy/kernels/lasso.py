@@ -1,0 +1,150 @@
+"""L1-penalised logistic regression by coordinate descent on Newton's quadratic approximation."""
+
+import math
+
+import numpy as np
+
+from powerstudy.kernels.compiler import kernel
+
+_CONVERGED = 1e-11
+"""Per person: the weighted square of the largest move that still counts as none."""
+_MAX_STEPS = 100
+_MAX_SWEEPS = 1000
+_LEAST_WEIGHT = 1e-5
+"""A floor on μ(1 - μ) shortens the steps under separation, and leaves the optimum where it is."""
+
+_summing = kernel(fastmath={"reassoc", "contract"})
+
+
+@kernel
+def fit_lasso(
+    columns: np.ndarray,
+    outcome: np.ndarray,
+    training: np.ndarray,
+    bounds: np.ndarray,
+    beta: np.ndarray,
+    eta: np.ndarray,
+    score: np.ndarray,
+) -> None:
+    """Minimise -log-likelihood + Σ bounds |β|, starting from `beta`.
+
+    Args:
+        columns: float32, columns × people. The first is the intercept.
+        outcome: 1 for a case, 0 for a control.
+        training: 1.0 for the people to fit, 0.0 for the others.
+        bounds: The penalty of each column; infinite for one that may not enter.
+        beta: The start; receives the solution.
+        eta: Everyone's log-odds under `beta`; it is kept so.
+        score: The score of each column under `beta`; it is kept so.
+    """
+    weight, residual = np.empty(len(eta)), np.empty(len(eta))
+    active = np.empty(len(beta), np.int64)
+    count = 0
+    for j in range(len(beta)):
+        if beta[j] != 0.0 or bounds[j] == 0.0 or abs(score[j]) > bounds[j]:
+            active[count] = j
+            count += 1
+    while True:
+        _linearise(outcome, training, eta, weight, residual)
+        for _ in range(_MAX_STEPS):
+            moved = _descend(columns, active[:count], bounds, weight, residual, beta, eta)
+            _linearise(outcome, training, eta, weight, residual)
+            if moved < _CONVERGED * len(eta):
+                break
+        for place in range(count):
+            score[active[place]] = np.inf  # marks the columns already in
+        before = count
+        for j in range(len(beta)):
+            was_active = score[j] == np.inf
+            score[j] = _dot(columns[j], residual)
+            if not was_active and abs(score[j]) > bounds[j]:
+                active[count] = j
+                count += 1
+        if count == before:
+            return
+
+
+@_summing
+def standard_deviations(columns: np.ndarray, training: np.ndarray) -> np.ndarray:
+    """Return each column's, among the training people; exactly zero for one that is constant."""
+    people, member = 0.0, 0
+    for person in range(len(training)):
+        people += training[person]
+        member = person if training[person] else member
+    deviations = np.empty(len(columns))
+    for j in range(len(columns)):
+        total = squares = 0.0
+        for person in range(len(training)):
+            value = training[person] * (columns[j, person] - columns[j, member])
+            total += value
+            squares += value * value
+        deviations[j] = math.sqrt(max(squares / people - (total / people) ** 2, 0.0))
+    return deviations
+
+
+@kernel
+def _linearise(
+    outcome: np.ndarray,
+    training: np.ndarray,
+    eta: np.ndarray,
+    weight: np.ndarray,
+    residual: np.ndarray,
+) -> None:
+    for person in range(len(eta)):
+        risk = 1.0 / (1.0 + math.exp(-eta[person]))
+        weight[person] = training[person] * max(risk * (1.0 - risk), _LEAST_WEIGHT)
+        residual[person] = training[person] * (outcome[person] - risk)
+
+
+@_summing
+def _descend(
+    columns: np.ndarray,
+    active: np.ndarray,
+    bounds: np.ndarray,
+    weight: np.ndarray,
+    residual: np.ndarray,
+    beta: np.ndarray,
+    eta: np.ndarray,
+) -> float:
+    """Solve the weighted least-squares lasso; return the largest weighted square of a move.
+
+    The intercept moves along with each column, as if that were centred, which spares most sweeps.
+    """
+    people, total = len(eta), _dot(columns[0], weight)
+    means, curvatures = np.empty(len(active)), np.empty(len(active))
+    for place in range(len(active)):
+        column = columns[active[place]]
+        mean = _dot(column, weight) / total if place else 0.0
+        curvature = 0.0
+        for person in range(people):
+            curvature += weight[person] * (column[person] - mean) ** 2
+        means[place], curvatures[place] = mean, curvature
+    moved = 0.0
+    for _ in range(_MAX_SWEEPS):
+        largest = 0.0
+        for place in range(len(active)):
+            j, mean, curvature = active[place], means[place], curvatures[place]
+            column = columns[j]
+            pull = _dot(column, residual) + curvature * beta[j]
+            change = math.copysign(max(abs(pull) - bounds[j], 0.0), pull) / curvature - beta[j]
+            if change != 0.0:
+                beta[j] += change
+                beta[0] -= change * mean
+                for person in range(people):
+                    shift = change * (column[person] - mean)
+                    eta[person] += shift
+                    residual[person] -= weight[person] * shift
+                largest = max(largest, curvature * change * change)
+        moved = max(moved, largest)
+        # An early approximation is not worth solving exactly.
+        if largest < max(_CONVERGED * people, 1e-4 * moved):
+            break
+    return moved
+
+
+@_summing
+def _dot(column: np.ndarray, values: np.ndarray) -> float:
+    total = 0.0
+    for person in range(len(values)):
+        total += column[person] * values[person]
+    return total
