@@ -83,7 +83,9 @@ def _classes(
     )
     if case and control:
         odd = next(v for v in column.values if words.label(v) in found - case - control)
-        raise column.fault(odd, f"others hold {words.listing(sorted(case | control))}, and {advice}")
+        raise column.fault(
+            odd, f"others hold {words.listing(sorted(case | control))}, and {advice}"
+        )
     raise InputError(f"{holds}, but {advice}")
 
 

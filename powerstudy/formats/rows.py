@@ -77,11 +77,12 @@ def sheet_rows(path: Path, sheet: str | None) -> tuple[str, Iterator[Row]]:
 
     try:
         book = CalamineWorkbook.from_filelike(BytesIO(_content(path)))
-        if sheet is None:
-            sheet = _only_table({name: book.get_sheet_by_name(name) for name in book.sheet_names})
-        elif sheet not in book.sheet_names:
+        if sheet is not None and sheet not in book.sheet_names:
             raise unknown("sheet", sheet, book.sheet_names)
-        chosen = book.get_sheet_by_name(sheet)
+        names = book.sheet_names if sheet is None else [sheet]
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+        sheet = _only_table(sheets)
+        chosen = sheets[sheet]
         rows = enumerate(chosen.to_python(), (chosen.start or (0, 0))[0] + 1)
     except CalamineError as error:
         raise InputError(f"not a readable workbook; it may be truncated ({error})") from None

@@ -1,0 +1,91 @@
+"""Quality control and subgroups. Nothing here looks at the outcome, so it is done only once."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from powerstudy.dataset import Dataset
+from powerstudy.errors import InputError, inside, unknown
+from powerstudy.formats.options import listed
+from powerstudy.formats.read import Sample
+from powerstudy.formats.source import matching
+from powerstudy.formats.words import counted, listing
+from powerstudy.methods._association import genotype_counts, hardy_weinberg_exact_test, ratio
+from powerstudy.study.analysis_settings import Settings
+
+MAX_GROUPS = 20
+_PLINK_NUMBERS = {"23": "X", "24": "Y", "25": "XY", "26": "MT", "M": "MT"}
+
+
+def subgroups(sample: Sample, by: str | None, notes: list[str]) -> Iterator[tuple[str, Dataset]]:
+    """Yield each subgroup with its name, or everyone under a blank name."""
+    if sample.groups is None:
+        yield "", sample.data
+        return
+    labels = [label for label in np.unique(sample.groups).tolist() if label]
+    if not 0 < len(labels) <= MAX_GROUPS:
+        raise InputError(f"by={by} makes {len(labels):,} subgroups; 1 to {MAX_GROUPS} are allowed")
+    if lacking := np.count_nonzero(sample.groups == ""):
+        notes.append(f"Left out {counted(int(lacking), 'person', 'people')} without a {by}.")
+    for label in labels:
+        yield f"{by} {label}", sample.data.subset(sample.groups == label)
+
+
+def quality_control(
+    data: Dataset, chromosomes: dict[str, str], settings: Settings
+) -> tuple[Dataset, dict[str, list[str]]]:
+    """Return the factors that pass, and the names of the others under each reason.
+
+    Hardy-Weinberg proportions are tested in everyone, not in controls: that would use the outcome.
+    """
+    counts = genotype_counts(data).sum(axis=1)
+    called = counts.sum(axis=1)
+    frequency = ratio(counts[:, 1] + 2 * counts[:, 2], 2 * called)
+    place = np.array([_chromosome(chromosomes.get(name, "")) for name in data.names])
+    with inside("sex_linked"):
+        haploid = np.isin(place, ["X", "Y", "MT"])
+        haploid |= matching(listed(settings.sex_linked), data.names)
+    failures = {
+        **_unwanted(place, haploid, settings),
+        f"with a call rate below {settings.call_rate:g}": called / len(data) < settings.call_rate,
+        f"with a MAF below {settings.maf:g}": np.minimum(frequency, 1 - frequency) < settings.maf,
+        f"out of Hardy-Weinberg proportions (p < {settings.hwe:g})": ~haploid
+        & (np.exp(hardy_weinberg_exact_test(counts)) < settings.hwe),
+    }
+    failures = {reason: failed & data.is_snp for reason, failed in failures.items()}
+    failures["that do not vary"] = np.count_nonzero(counts, axis=1) < 2
+    kept, left_out = np.ones(len(data.names), bool), {}
+    for reason, failed in failures.items():
+        if (failed := failed & kept).any():
+            left_out[reason] = [data.names[column] for column in np.flatnonzero(failed)]
+            kept &= ~failed
+    if not kept.any():
+        raise InputError(" ".join(["no SNP is left.", *described(left_out)]))
+    return data if kept.all() else data.subset(snps=kept), left_out
+
+
+def described(left_out: dict[str, list[str]]) -> list[str]:
+    """A sentence for each reason for which SNPs were left out."""
+    return [
+        f"Left out {counted(len(names), 'SNP')} {reason}: {listing(names)}."
+        for reason, names in left_out.items()
+    ]
+
+
+def _unwanted(place: np.ndarray, haploid: np.ndarray, settings: Settings) -> dict[str, np.ndarray]:
+    """The SNPs that their chromosome rules out."""
+    wanted = [_chromosome(name) for name in listed(settings.chromosomes)]
+    if wanted and not any(place):
+        raise InputError("these data name no chromosomes; choose SNPs with snps=")
+    for name in wanted:
+        if name not in place:
+            raise unknown("chromosome", name, filter(None, dict.fromkeys(place.tolist())))
+    if wanted:
+        return {"on other chromosomes": ~np.isin(place, wanted)}
+    # With the sexes pooled, such a SNP is associated with any outcome that differs by sex.
+    return {} if settings.by else {"on X, Y or MT (analyse these with by=sex)": haploid}
+
+
+def _chromosome(name: str) -> str:
+    name = name.upper().removeprefix("CHR")
+    return _PLINK_NUMBERS.get(name, name)
