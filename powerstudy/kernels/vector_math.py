@@ -1,7 +1,7 @@
 """Arithmetic on vectors of floats, beyond what `kernels.vectors` gives.
 
 Importing this module lets kernels divide two vectors, and combine a vector with a plain number
-by `+ - * /`. `exp` and `log` are good to a few units in the last place.
+by `+ - * /`. `exp` and `log` lose no more than the last digit or two, for arguments of usual size.
 """
 
 import math
@@ -31,7 +31,7 @@ def narrow(_: Any, vector: Any, like: Any) -> Any:
 
 @intrinsic
 def exp(_: Any, vector: Any) -> Any:
-    """Return eˣ for x ≤ 0. It levels off just above the smallest normal float."""
+    """Return eˣ, which must not overflow. It levels off just above the smallest normal float."""
     width = vector.dtype.bitwidth
     bits, bias = _FRACTION_BITS[width], _EXPONENT_BIAS[width]
 
