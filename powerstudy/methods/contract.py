@@ -1,6 +1,6 @@
 """What every method must do, as clauses that can be run on any of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from powerstudy.kernels.threads import limit_threads
 from powerstudy.methods.detector import Detector
 
 _PAIR = ("SNP3", "SNP6")
+_NULL_DATASETS = 40
 
 
 class Breach(Exception):
@@ -87,6 +88,35 @@ CLAUSES: tuple[Callable[[Detector], None], ...] = (
 )
 
 
+def claims_nothing_from_noise(detector: Detector) -> None:
+    """Catch a p-value that ignores the search, or an error measured on the training data."""
+    findings = []
+    for seed in range(_NULL_DATASETS):
+        findings.append(_run(detector, _planted(detector, effect=0, baseline=0, seed=seed)))
+        if findings[0].p_value is findings[0].prediction_error is None:
+            return
+    small = sum(found.p_value is not None and found.p_value <= 0.05 for found in findings)
+    # An honest p-value is this small 8 times or more in fewer than 1 of 1,000 such checks.
+    _require(small < 8, f"its p-value is at most 0.05 on {small} of {len(findings)} null datasets")
+    errors = [found.prediction_error for found in findings if found.prediction_error is not None]
+    if errors and "binary" in detector.method.takes:
+        error = np.mean(errors)
+        _require(error > 0.46, f"its prediction error on null datasets is {error:.2f}, not 0.5")
+
+
+def verdicts(detector: Detector) -> Iterator[tuple[str, str | None]]:
+    """Yield each clause in words, with how the method broke it or None."""
+    detector.check(_planted(detector).shape)
+    # The last clause costs many runs; each built-in method has a sharper test of its own for it.
+    for clause in (*CLAUSES, claims_nothing_from_noise):
+        breach = None
+        try:
+            clause(detector)
+        except (Breach, InputError) as error:
+            breach = str(error)
+        yield clause.__name__.replace("_", " ").replace("snps", "SNPs"), breach
+
+
 def _run(detector: Detector, data: Dataset) -> Finding:
     """Run the detector, and hold its finding to the form that all findings have."""
     detector.check(data.shape)
@@ -123,9 +153,10 @@ def _planted(
     missing: float = 0.0,
     exposures: bool = False,
     trait: bool = False,
+    seed: int = 0,
 ) -> Dataset:
     """Eight SNPs, of which a pair acts jointly and each of the two also has a marginal effect."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     calls = rng.binomial(2, 0.4, (people, 8))
     value = baseline + effect * (calls[:, [2, 5]] > 0).all(axis=1) + rng.logistic(size=people)
     if exposures:

@@ -1,6 +1,7 @@
 """What a method declares, and how one is found by name.
 
 The method `x` is the `METHOD` of the file `methods/x.py`, so adding a method touches one file.
+Other packages add theirs through the entry point group `powerstudy.methods`.
 """
 
 import pkgutil
@@ -14,7 +15,7 @@ from typing import Any, Literal
 import numpy as np
 
 from powerstudy.dataset import Dataset, Shape
-from powerstudy.errors import unknown
+from powerstudy.errors import InputError, unknown
 from powerstudy.finding import NO_ASSOCIATION, Finding
 
 Input = Literal["binary", "quantitative", "exposures", "covariates"]
@@ -59,18 +60,38 @@ class Method:
     fingerprint: Callable[[Any], str] | None = None
 
 
-@cache
 def method_names() -> tuple[str, ...]:
-    """The names of all registered methods. None of them is imported."""
-    files = {module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])}
-    machinery = {"registry", "detector", "pipeline", "contract"}
-    return tuple(sorted(name for name in files - machinery if not name.startswith("_")))
+    """The names of all methods, built in or installed. None of them is imported."""
+    return tuple(sorted({*_built_in(), *(entry.name.lower() for entry in _entry_points())}))
 
 
 def get_method(name: str) -> Method:
     """Return the method of this name, importing only its own file."""
     key = str(name).lower()
-    if key not in method_names():
+    if key in _built_in():
+        method: Method = import_module(f"powerstudy.methods.{key}").METHOD
+        return method
+    entries = {entry.value: entry for entry in _entry_points() if entry.name.lower() == key}
+    if not entries:
         raise unknown("method", name, method_names())
-    method: Method = import_module(f"powerstudy.methods.{key}").METHOD
-    return method
+    if len(entries) > 1:
+        raise InputError(
+            f"the method {name!r} could be {' or '.join(sorted(entries))}; "
+            "give the one you mean as its `function`"
+        )
+    from powerstudy.methods._installed import installed_method
+
+    return installed_method(*entries.values())
+
+
+@cache
+def _built_in() -> frozenset[str]:
+    files = {module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])}
+    machinery = {"registry", "detector", "pipeline", "contract"}
+    return frozenset(name for name in files - machinery if not name.startswith("_"))
+
+
+def _entry_points() -> Any:
+    from importlib.metadata import entry_points
+
+    return entry_points(group="powerstudy.methods")
