@@ -9,6 +9,7 @@ citations: []
 models: []
 model: {}
 design: {}
+conditions: {}
 grid: {}
 tables: 1
 methods: {}

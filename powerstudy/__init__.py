@@ -26,6 +26,7 @@ _HOMES = {
     "read_dataset": "formats.read",
     "rescore": "study.result",
     "run": "api",
+    "sample_size": "study.sample_size",
     "simulate": "simulation.simulator",
 }
 __all__ = sorted(_HOMES)

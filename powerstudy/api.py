@@ -65,7 +65,9 @@ def prepare(experiment: Source, overrides: Mapping[str, Any], *, trust: bool = F
         earlier = json.loads(load_result(experiment).attrs["record"])
         name, written = read_experiment({**earlier["experiment"], "name": earlier["name"]})
         written.pop("backend", None)  # a cluster's settings can hold commands too
-        if not trust and (code := _own_code([written.get("methods"), written.get("grid")])):
+        if not trust and (
+            code := _own_code([written[key] for key in ("methods", "grid", "conditions")])
+        ):
             raise Untrusted(
                 f"{experiment} would run {'; '.join(code)}. "
                 "If you trust it, say so with --trust (trust=True in Python)"

@@ -20,6 +20,10 @@ class Interaction(NamedTuple):
     p_value: float | None = None
 
 
+class _NotGiven(tuple[str, ...]):
+    """Empty, but to be told from the empty selection of a method that selects."""
+
+
 @dataclass(frozen=True, eq=False)
 class Finding:
     """A method's answer. Whatever a method does not give is empty or None.
@@ -40,7 +44,7 @@ class Finding:
             controls are weighted equally.
     """
 
-    selected: tuple[str, ...] = ()
+    selected: tuple[str, ...] = _NotGiven()
     scores: np.ndarray | None = field(default=None, repr=False)
     interactions: Sequence[Interaction] = field(default=(), repr=False)
     statistic: float | None = None

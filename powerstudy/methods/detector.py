@@ -104,7 +104,7 @@ class Detector:
         """Analyse data that have passed `check`."""
         data = self.prepared(data, rng)
         finding = self.method.run(data, self.options, rng)
-        changes: dict[str, Any] = {"null": self.method.null}
+        changes: dict[str, Any] = {} if self.method.external else {"null": self.method.null}
         details = finding.details
         if self.shared.select and finding.scores is not None:
             best = np.argsort(-finding.scores, kind="stable")[: self.shared.select]

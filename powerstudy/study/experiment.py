@@ -16,7 +16,7 @@ from powerstudy.formats.text import parse_yaml, read_text
 from powerstudy.scoring.rules import Scoring
 from powerstudy.settings import Count, CountOrZero, Seed, build, plain, with_keys
 from powerstudy.study.catalog import find_experiment
-from powerstudy.study.grid import DESIGN_KEYS, MODEL_KEYS, flat_grid, setting_path
+from powerstudy.study.grid import DESIGN_KEYS, MODEL_KEYS, dotted, setting_path
 from powerstudy.study.overrides import Sweep, merged
 from powerstudy.study.published import Published
 
@@ -31,6 +31,7 @@ class Experiment(Scoring):
         models: Names, wildcards, paths, or models written in place.
         model: Settings laid over every model.
         design: See `Design`.
+        conditions: Named bundles of settings, which make the dimension `condition`.
         grid: The values of each axis, by the setting that it varies.
         tables: Random tables to draw per grid point.
         methods: The options of each method, by its label.
@@ -46,6 +47,7 @@ class Experiment(Scoring):
     models: tuple[str | dict[str, Any], ...]
     model: dict[str, Any]
     design: dict[str, Any]
+    conditions: dict[str, dict[str, Any] | None]
     grid: dict[str, list[Any]]
     tables: Count
     methods: dict[str, dict[str, Any]]
@@ -142,7 +144,8 @@ def _spelled_out(written: Mapping[str, Any]) -> dict[str, Any]:
         settings["methods"] = _by_label(settings["methods"])
     if settings.get("grid") is not None:
         with inside("grid"):
-            settings["grid"] = flat_grid(settings["grid"])
+            axes = dotted(settings["grid"]).items()
+        settings["grid"] = {k: v if isinstance(v, list | None) else [v] for k, v in axes}
     return settings
 
 
@@ -169,9 +172,12 @@ def _overridden(settings: dict[str, Any], overrides: Mapping[str, Any]) -> dict[
         routed = merged(routed, {section: {key: value}} if section else {key: value})
     grid = settings["grid"] = settings.get("grid") or {}
     methods = settings["methods"] = settings.get("methods") or {}
+    labels = list(methods)
     for section in ("model", "design", "methods"):
         if isinstance(routed.get(section), Mapping):
-            routed[section] = _without_axes((section,), routed[section], grid, list(methods))
+            routed[section] = _without_axes((section,), routed[section], grid, labels)
+    if isinstance(routed.get("conditions"), str | list):
+        settings["conditions"] = _chosen(settings.get("conditions") or {}, routed.pop("conditions"))
     given = routed.get("methods")
     changes = _spelled_out(plain(routed))
     if isinstance(given, Mapping):  # `~methods.plr` removes that method
@@ -181,6 +187,8 @@ def _overridden(settings: dict[str, Any], overrides: Mapping[str, Any]) -> dict[
             del methods[label], changes["methods"][label]
     elif given:  # a list of labels chooses among the file's methods, and may add others
         settings["methods"] = {label: methods.get(label, {}) for label in changes["methods"]}
+    if dropped := {*labels} - {*settings["methods"], *(changes.get("methods") or ())}:
+        _forget(dropped, settings)
     if changes.get("replicates") and "precision" not in changes:
         settings.pop("precision", None)
     if (changes.get("backend") or {}).get("name"):
@@ -188,6 +196,26 @@ def _overridden(settings: dict[str, Any], overrides: Mapping[str, Any]) -> dict[
     settings = merged(settings, changes)
     settings["grid"] = {k: v for k, v in (settings["grid"] or {}).items() if v is not None}
     return settings
+
+
+def _chosen(conditions: Mapping[str, Any], names: str | list[str]) -> dict[str, Any]:
+    chosen = [names] if isinstance(names, str) else list(map(str, names))
+    for name in set(chosen) - conditions.keys():
+        raise unknown("condition", name, conditions)
+    return {name: conditions[name] for name in chosen}
+
+
+def _forget(labels: set[str], settings: dict[str, Any]) -> None:
+    """Take out of the grid and the conditions what they say of methods that were removed."""
+    gone = {("methods", label.lower()) for label in labels}
+
+    def kept(changes: Any) -> dict[str, Any]:
+        flat = dotted(changes or {})
+        return {name: flat[name] for name in flat if setting_path(name, labels)[:2] not in gone}
+
+    settings["grid"] = kept(settings["grid"])
+    if isinstance(conditions := settings.get("conditions"), Mapping):
+        settings["conditions"] = {label: kept(changes) for label, changes in conditions.items()}
 
 
 def _without_axes(

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from powerstudy.errors import InputError
@@ -21,10 +21,15 @@ def parse_overrides(arguments: Iterable[str]) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for argument in arguments:
         path, value = _parse(argument)
-        for key in reversed(path):
-            value = {key: value}
-        settings = merged(settings, value)
+        if path == ["backend"] and isinstance(value, str):
+            path.append("name")  # so that `backend=dask backend.workers=4` adds up
+        settings = merged(settings, nested(path, value))
     return settings
+
+
+def nested(path: Sequence[str], value: Any) -> dict[str, Any]:
+    """Return the settings that hold only `value`, at the end of `path`."""
+    return {path[0]: nested(path[1:], value) if path[1:] else value}
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -25,7 +25,7 @@ from powerstudy.simulation.design import Design
 from powerstudy.simulation.simulator import Simulator
 from powerstudy.study.catalog import expand_models, load_tables
 from powerstudy.study.experiment import Experiment
-from powerstudy.study.grid import Axis, make_axes
+from powerstudy.study.grid import applied, make_axes
 from powerstudy.study.pool import make_simulator
 from powerstudy.study.work import Job
 from powerstudy.variables import FORMAT_VERSION
@@ -55,18 +55,18 @@ class Plan:
 def make_plan(name: str, experiment: Experiment, earlier: Record | None = None) -> Plan:
     """Plan a study. The models of an `earlier` record take the place of their files."""
     planner = _Planner(experiment, earlier)
-    with inside("grid"):
-        axes = make_axes(experiment.grid, experiment.methods)
+    axes = make_axes(experiment.conditions, experiment.grid, experiment.methods)
     sources = _sources(experiment)
     coords = {"model": list(sources)} | {axis.name: axis.labels for axis in axes}
     if experiment.tables > 1:
         coords["table"] = list(range(experiment.tables))
     _check_size(experiment, math.prod(map(len, coords.values())))
+    base = {key: getattr(experiment, key) for key in ("model", "design", "methods")}
     scenarios = [
         scenario
         for label, source in sources.items()
-        for settings in _points(experiment, axes)
-        for scenario in planner.scenarios(label, source, settings)
+        for points in product(*(axis.points for axis in axes))
+        for scenario in planner.scenarios(label, source, applied(base, points))
     ]
     _check_runnable(planner, scenarios)
     record = {
@@ -76,7 +76,7 @@ def make_plan(name: str, experiment: Experiment, earlier: Record | None = None) 
         "versions": {"python": platform.python_version()}
         | {package: version(package) for package in ("powerstudy", "numpy", "numba", "scipy")},
         "coords": coords,
-        "methods": planner.methods,
+        "methods": {label: planner.methods[label] for label in experiment.methods},
         "models": planner.model_records,
         "scenarios": scenarios,
     }
@@ -115,7 +115,7 @@ class _Planner:
                 scenario["cells"] = [{"reason": str(error)} for _ in detectors]
             yield scenario
 
-    def _scenario(self, model: Model, design: Design, detectors: list[Detector]) -> Record:
+    def _scenario(self, model: Model, design: Design, detectors: list[Detector | None]) -> Record:
         experiment = self.experiment
         simulator = make_simulator(model, design, experiment.seed)
         job = Job(simulator, {}, experiment.fresh, experiment.keep_scores)
@@ -123,6 +123,8 @@ class _Planner:
         cells = []
         for detector in detectors:
             try:
+                if detector is None:
+                    raise Infeasible("the experiment leaves it out here")
                 detector.check(simulator.shape)
             except InputError as error:
                 cells.append({"reason": str(error)})
@@ -154,7 +156,9 @@ class _Planner:
         self.model_records[key] = [model.record() for model in tables]
         return tables
 
-    def _detector(self, label: str, settings: Mapping[str, Any]) -> Detector:
+    def _detector(self, label: str, settings: Mapping[str, Any] | None) -> Detector | None:
+        if settings is None:
+            return None
         detector: Detector = self._once(
             _json([label, settings]), lambda: Detector.named(label, settings)
         )
@@ -200,14 +204,6 @@ def _sources(experiment: Experiment) -> dict[str, Any]:
                 raise InputError(f"models names {label} twice")
             sources[label] = source
     return sources
-
-
-def _points(experiment: Experiment, axes: list[Axis]) -> Iterator[dict[str, Any]]:
-    for values in product(*(axis.values for axis in axes)):
-        settings = {key: getattr(experiment, key) for key in ("model", "design", "methods")}
-        for axis, value in zip(axes, values, strict=True):
-            settings = axis.applied(settings, value)
-        yield settings
 
 
 def _check_size(experiment: Experiment, scenarios: int) -> None:
