@@ -142,10 +142,14 @@ def _derivatives(
         gradient[j] = 0.0
         for k in range(columns):
             information[j, k] = 0.0
+    present = np.empty(columns + 1, np.uint32)  # most entries of an indicator are zero
     for row in range(len(design)):
-        eta = 0.0
+        eta, count = 0.0, 0
         for j in range(columns):
-            eta += design[row, j] * beta[j]
+            present[count] = j
+            count += design[row, j] != 0.0
+        for a in range(count):
+            eta += design[row, present[a]] * beta[present[a]]
         # Working with the less likely class keeps the tails exact.
         odds = math.exp(-abs(eta))
         unlikely = odds / (1.0 + odds)
@@ -153,10 +157,9 @@ def _derivatives(
         deviance += 2.0 * (people[row] * math.log1p(odds) + surprises * abs(eta))
         residual = (surprises - people[row] * unlikely) * (-1.0 if eta > 0.0 else 1.0)
         weight = people[row] * unlikely * (1.0 - unlikely)
-        for j in range(columns):
-            value = design[row, j]
-            if value != 0.0:
-                gradient[j] += value * residual
-                for k in range(j + 1):
-                    information[j, k] += weight * value * design[row, k]
+        for a in range(count):
+            value = design[row, present[a]]
+            gradient[present[a]] += value * residual
+            for b in range(a + 1):
+                information[present[a], present[b]] += weight * value * design[row, present[b]]
     return deviance

@@ -1,9 +1,11 @@
 """The fits behind the forward and backward passes of penalised logistic regression.
 
 People are grouped into the cells of the SNPs that have entered so far. Term 0 is the intercept.
-`columns` (cells × terms) says which of a term's columns each cell belongs to, and `widths` counts
-each term's columns. Every forward candidate is some term times some SNP, so the candidates that
-extend one term share a design, and are fitted side by side with a SNP in each lane.
+`columns` (cells × terms) says which of a term's columns each cell belongs to, `effects` holds that
+column's coefficient, and `widths` counts each term's columns.
+
+Every forward candidate is some term times some SNP, so the candidates that extend one term share a
+design, and are fitted side by side with a SNP in each lane.
 """
 
 import numpy as np
@@ -56,61 +58,34 @@ def forward(
         max_terms: At most `LANES`.
 
     Returns:
-        For each term, the earlier term that it extends and the SNP that it adds; the cell of each
-        person; `columns`; and `widths`.
+        Two rows with a place for each term: its SNPs as a set of bits, and the SNP that it
+        added. Bit t stands for the SNP that term t added, if that was the SNP's first term. Then
+        the cell of each person, `columns` and `widths`.
     """
-    steps = np.zeros((max_terms + 1, 2), np.int64)
-    cell = np.zeros(len(outcome), np.int64)
-    columns, widths = np.zeros((1, 1), np.int64), np.empty(max_terms + 1, np.int64)
-    widths[0] = 1
+    masks, snps = np.zeros(max_terms + 1, np.int64), np.zeros(max_terms + 1, np.int64)
+    bits, cell = np.zeros(len(usable), np.int64), np.zeros(len(outcome), np.int64)
+    columns, widths = np.zeros((1, 1), np.int64), np.zeros(max_terms + 1, np.int64)
     effects = np.empty((1, 1))
-    effects[0, 0] = 0.0
-    # Terms are sets of bits, one bit for each SNP that has entered.
-    bits, masks = np.zeros(len(usable), np.int64), np.zeros(max_terms + 1, np.int64)
+    widths[0], effects[0, 0] = 1, 0.0
     terms = 1
     while terms <= max_terms:
-        crossed, crossed_effects = _crossed(columns, effects, levels)
-        effects = np.empty(crossed.shape)
-        best, best_rank, best_parent, best_snp = np.inf, 0, -1, 0
-        tie = tie_margin(len(training), ridge)
-        for block in range(0, len(calls), _BLOCKS_AT_ONCE):
-            some = calls[block : block + _BLOCKS_AT_ONCE]
-            counts = _count(some, levels, outcome, training, cell, len(columns))
-            for parent in range(terms):
-                _extend(crossed, widths, parent, levels)
-                problem = lay_out(crossed, widths)
-                first, beta, fits = problem.first, problem.beta, problem.result
-                for part in range(len(some)):
-                    _start(problem, crossed, crossed_effects, ridge)
-                    table = counts[part * len(crossed) * 2 * LANES :]
-                    guess_term(problem, crossed, terms, table)
-                    fit_ridge(problem, table)
-                    winner, start = -1, (block + part) * LANES
-                    for lane in range(min(LANES, len(usable) - start)):
-                        snp, score = start + lane, fits[lane] + cost * fits[LANES + lane]
-                        if usable[snp] and score <= best + tie:
-                            rank = _rank(masks, terms, bits, snp, parent)
-                            if rank >= 0 and (score < best - tie or rank < best_rank):
-                                best, best_rank, winner = score, rank, lane
-                    if winner >= 0:
-                        best_parent, best_snp = parent, start + winner
-                        for row in range(len(crossed)):
-                            for term in range(terms + 1):
-                                column = first[term] + crossed[row, term]
-                                effects[row, term] = beta[column * LANES + winner]
-        if best_parent < 0:
+        crossed, start = _crossed(columns, effects, levels)
+        ranks = _ranks(masks[:terms], bits, usable)
+        people = calls, outcome, training, cell
+        parent, snp, effects = _best(people, levels, crossed, widths, start, ranks, cost, ridge)
+        if parent < 0:
             break
-        steps[terms, 0], steps[terms, 1] = best_parent, best_snp
-        bits[best_snp] = bits[best_snp] or 1 << terms
-        masks[terms] = masks[best_parent] | bits[best_snp]
+        bits[snp] = bits[snp] or 1 << terms
+        masks[terms], snps[terms] = masks[parent] | bits[snp], snp
         for person in range(len(cell)):
-            cell[person] = (
-                cell[person] * levels + calls[best_snp // LANES, person, best_snp % LANES]
-            )
-        _extend(crossed, widths, best_parent, levels)
+            cell[person] = cell[person] * levels + calls[snp // LANES, person, snp % LANES]
+        _extend(crossed, widths, parent, levels)
         columns, effects = _occupied(crossed, effects, widths, cell)
         terms += 1
-    return steps[:terms], cell, columns, widths
+    entered = np.zeros((2, terms), np.int64)
+    for term in range(terms):
+        entered[0, term], entered[1, term] = masks[term], snps[term]
+    return entered, cell, columns, widths
 
 
 @kernel
@@ -165,17 +140,67 @@ def tie_margin(people: int, ridge: float) -> float:
     return 1e-9 + 1e-15 * people / ridge
 
 
+@inner
+def _ranks(masks: np.ndarray, bits: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """Terms × SNPs: each product's place in stepPlr's order of candidates, or -1 if it has none."""
+    terms, snps = len(masks), len(bits)
+    ranks = np.zeros((terms, snps), np.int64)
+    for parent in range(terms):
+        for snp in range(snps):
+            rank = snp * terms + parent if usable[snp] else -1
+            for term in range(terms if bits[snp] else 0):
+                if masks[term] == masks[parent] | bits[snp]:
+                    rank = -1
+                    break
+                if masks[term] == bits[snp]:  # unions of current terms come last
+                    rank = (snps + min(term, parent)) * terms + max(term, parent)
+            ranks[parent, snp] = rank
+    return ranks
+
+
+@inner
+def _best(
+    people: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    levels: int,
+    crossed: np.ndarray,
+    widths: np.ndarray,
+    start: np.ndarray,
+    ranks: np.ndarray,
+    cost: float,
+    ridge: float,
+) -> tuple[int, int, np.ndarray]:
+    """Fit every candidate; return the best one's term (-1 if there is none), SNP and effects."""
+    (calls, outcome, training, cell), (terms, snps) = people, ranks.shape
+    effects, tie = np.empty(crossed.shape), tie_margin(len(training), ridge)
+    best, best_rank, best_parent, best_snp = np.inf, 0, -1, 0
+    for block in range(0, len(calls), _BLOCKS_AT_ONCE):
+        some = calls[block : block + _BLOCKS_AT_ONCE]
+        counts = _count(some, levels, outcome, training, cell, len(crossed) // levels)
+        for parent in range(terms):
+            _extend(crossed, widths, parent, levels)
+            problem = lay_out(crossed, widths)
+            for part in range(len(some)):
+                table = counts[part * len(crossed) * 2 * LANES :]
+                _start(problem, crossed, start, ridge)
+                guess_term(problem, crossed, terms, table)
+                fit_ridge(problem, table)
+                fits, first = problem.result, (block + part) * LANES
+                for snp in range(first, min(first + LANES, snps)):
+                    score = fits[snp - first] + cost * fits[snp - first + LANES]
+                    rank = ranks[parent, snp]
+                    if rank >= 0 and score < best + (tie if rank < best_rank else -tie):
+                        best, best_rank, best_parent, best_snp = score, rank, parent, snp
+                if best_parent == parent and best_snp >= first:
+                    _read(problem, crossed, best_snp - first, effects)
+    return best_parent, best_snp, effects
+
+
 @leaf
-def _rank(masks: np.ndarray, terms: int, bits: np.ndarray, snp: int, parent: int) -> int:
-    """The place of `parent` times `snp` in stepPlr's order of candidates, or -1 if it has none."""
-    rank = snp * terms + parent
-    if bits[snp]:
-        for term in range(terms):
-            if masks[term] == masks[parent] | bits[snp]:
-                return -1
-            if masks[term] == bits[snp]:  # unions of current terms come last
-                rank = (len(bits) + min(term, parent)) * terms + max(term, parent)
-    return rank
+def _read(problem: Problem, columns: np.ndarray, lane: int, effects: np.ndarray) -> None:
+    for row in range(len(columns)):
+        for term in range(columns.shape[1]):
+            column = problem.first[term] + columns[row, term]
+            effects[row, term] = problem.beta[column * LANES + lane]
 
 
 @inner

@@ -48,10 +48,9 @@ class Submodel(NamedTuple):
 class Path:
     """The terms of a forward pass, and the models that then compete to be the final one.
 
-    A model is a set of bits, bit t standing for `terms[t]`, so the null model is 0.
+    A model is a set of bits, bit t standing for the t-th term to enter, so the null model is 0.
 
     Attributes:
-        terms: The intercept, then the dataset's columns in each term, in the order of entry.
         cell: The cell of each person, in training or not.
         scores: The score of each competing model, largest model first.
         final: The model chosen.
@@ -59,14 +58,20 @@ class Path:
 
     def __init__(self, training: Training, ridge: float, max_terms: int, backward: bool) -> None:
         self._training, self._ridge = training, ridge
-        steps, self.cell, self._columns, self._widths = forward(*training, ridge, max_terms)
-        self.terms: list[frozenset[int]] = [frozenset()]
-        for parent, snp in steps[1:].tolist():
-            self.terms.append(self.terms[parent] | {snp})
+        entered, self.cell, self._columns, self._widths = forward(*training, ridge, max_terms)
+        self._masks, self._snps = entered.tolist()
         self._fits: dict[int, tuple[list[float], np.ndarray, int]] = {}
         self.scores = self._backward_scores() if backward else self._forward_scores()
         limit = min(self.scores.values()) + _SAME_SCORE
         self.final = min(model for model, score in self.scores.items() if score <= limit)
+
+    def final_terms(self) -> dict[int, list[int]]:
+        """The dataset's columns in each term of the final model, by the term's place of entry."""
+        return {
+            place: sorted(snp for bit, snp in enumerate(self._snps) if mask >> bit & 1)
+            for place, mask in enumerate(self._masks)
+            if self.final >> place & 1
+        }
 
     def fit(self, model: int) -> Submodel:
         """Return the fit of any set of the terms."""
@@ -76,25 +81,20 @@ class Path:
         return Submodel(self._score(model), fits[lane], fits[LANES + lane], batch, lane)
 
     def _forward_scores(self) -> dict[int, float]:
-        models = [(1 << count) - 2 for count in range(len(self.terms), 0, -1)]
+        models = [(1 << count) - 2 for count in range(len(self._masks), 0, -1)]
         self._fit_batch(models)
         return {model: self._score(model) for model in models}
 
     def _backward_scores(self) -> dict[int, float]:
-        containers = tuple(
-            sum(1 << place for place, other in enumerate(self.terms) if term < other)
-            for term in self.terms
-        )
-        tie = tie_margin(len(self._training.rows), self._ridge)
-        model = (1 << len(self.terms)) - 2
-        self._fit_batch(_below(model, containers))
+        masks, tie = tuple(self._masks), tie_margin(len(self._training.rows), self._ridge)
+        model = (1 << len(masks)) - 2
+        self._fit_batch(_below(model, masks))
         scores = {model: self._score(model)}
         while model:
-            smaller = _removals(model, containers)
-            if not all(other in self._fits for other in smaller):
-                self._fit_batch(_below(model, containers))
-            best = math.inf
-            for other in smaller:
+            larger, best = model, math.inf
+            for other in _removals(larger, masks):
+                if other not in self._fits:
+                    self._fit_batch(_below(larger, masks))
                 if (score := self._score(other)) < best - tie:
                     best, model = score, other
             scores[model] = best
@@ -114,18 +114,22 @@ class Path:
 
 
 @lru_cache(4096)
-def _removals(model: int, containers: tuple[int, ...]) -> tuple[int, ...]:
+def _removals(model: int, masks: tuple[int, ...]) -> tuple[int, ...]:
     """The models left by removing a term that no other contains, earliest entered first."""
-    present = [term for term in range(len(containers)) if model >> term & 1]
-    return tuple(model ^ 1 << term for term in present if not model & containers[term])
+    present = {term: mask for term, mask in enumerate(masks) if model >> term & 1}
+    return tuple(
+        model ^ 1 << term
+        for term, mask in present.items()
+        if sum(other & mask == mask for other in present.values()) == 1
+    )
 
 
 @lru_cache(4096)
-def _below(model: int, containers: tuple[int, ...]) -> tuple[int, ...]:
+def _below(model: int, masks: tuple[int, ...]) -> tuple[int, ...]:
     """One batch: the model, and the nearest of those that a backward pass from it may meet."""
     models = [model]
     for larger in models:
-        models += [other for other in _removals(larger, containers) if other not in models]
+        models += [other for other in _removals(larger, masks) if other not in models]
         if len(models) >= LANES:
             break
     return tuple(models[:LANES])

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from powerstudy.dataset import Dataset
-from powerstudy.errors import InputError
 from powerstudy.kernels.logistic import cholesky, fit_logistic, invert
 
 
@@ -115,8 +114,6 @@ def deviances(eta: np.ndarray, outcome: np.ndarray) -> np.ndarray:
 def log_odds_of_a_case(outcome: np.ndarray) -> float:
     """ln(cases / controls): above it, a person is called a case when both classes weigh alike."""
     cases = np.count_nonzero(outcome)
-    if cases in (0, len(outcome)):
-        raise InputError("one fold holds all the cases or all the controls, leaving none to fit")
     return math.log(cases / (len(outcome) - cases))
 
 

@@ -14,7 +14,7 @@ Term = tuple[int, ...]
 Coding = Literal["genotypic", "additive"]
 """A SNP gets an indicator for one minor allele and one for two, or a single allele count."""
 
-_VALUES_AT_ONCE = 1 << 20
+_VALUES_AT_ONCE = 1 << 17
 _NO_INFORMATION = 1e-6
 
 
@@ -31,9 +31,6 @@ class Logistic:
         self.varying: list[int] = np.flatnonzero(np.ptp(data.genotypes, axis=0)).tolist()
         self._counted = data.is_snp & (coding == "additive")
         self._widths = np.where(self._counted, 1, data.levels - 1)
-        levels = int(data.levels.max())
-        indicators = np.eye(levels)[:, 1:]
-        self._codes = np.stack([indicators, np.outer(np.arange(levels), indicators[1])])
         self._fits: dict[tuple[Term, ...], Fit] = {}
         self._blocks: dict[Term, np.ndarray] = {}
 
@@ -45,12 +42,15 @@ class Logistic:
         return np.hstack([ones, data.covariates - self.data.covariates.mean(axis=0)])
 
     def columns(self, data: Dataset, terms: Sequence[Term]) -> np.ndarray:
-        """Return terms × people × columns for terms of one order, padded with zeros."""
-        block = np.ones((len(terms), len(data), 1))
+        """Return terms × columns × people for terms of one order, padded with zeros."""
+        block = np.ones((len(terms), 1, len(data)), np.int8)
         for factors in np.array(terms).T:
-            codes = self._codes[..., : self._widths[factors].max()]
-            coded = codes[self._counted[factors, None].astype(int), data.genotypes[:, factors].T]
-            block = (block[..., None] * coded[:, :, None]).reshape(len(terms), len(data), -1)
+            calls, counted = data.genotypes.T[factors], self._counted[factors]
+            levels = np.arange(1, self._widths[factors].max() + 1, dtype=np.int8)
+            coded = (calls[:, None] == levels[:, None]).astype(np.int8)
+            coded[counted] = 0
+            coded[counted, 0] = calls[counted]
+            block = (block[:, :, None] * coded[:, None]).reshape(len(terms), -1, len(data))
         return block
 
     def design(self, terms: Sequence[Term]) -> np.ndarray:
@@ -59,7 +59,7 @@ class Logistic:
             term: self._blocks[term] if term in self._blocks else self.columns(self.data, [term])[0]
             for term in terms
         }
-        return np.hstack([self.base(self.data), *self._blocks.values()])
+        return np.vstack([self.base(self.data).T, *self._blocks.values()]).T.copy()
 
     def width(self, term: Term) -> int:
         """The number of columns of a term."""
@@ -106,8 +106,8 @@ class Logistic:
         even_odds = log_odds_of_a_case(self.data.outcome)
 
         def predict(data: Dataset) -> np.ndarray:
-            blocks = [self.base(data), *(self.columns(data, [term])[0] for term in terms)]
-            return expit(np.hstack(blocks) @ beta - even_odds)
+            blocks = [self.base(data).T, *(self.columns(data, [term])[0] for term in terms)]
+            return expit(beta @ np.vstack(blocks) - even_odds)
 
         return predict
 
@@ -119,14 +119,14 @@ class Logistic:
     ) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
         """Map `columns` to their scores, and to their information given the model's own."""
         risk = model.expected(design)
-        root = np.sqrt(risk * (1 - risk))[:, None]
-        basis = np.linalg.qr(root * design[:, model.covariance.diagonal() > 0])[0]
+        root = np.sqrt(risk * (1 - risk))
+        basis = np.linalg.qr(root[:, None] * design[:, model.covariance.diagonal() > 0])[0]
 
         def derivatives(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             weighted = root * columns
-            explained = basis.T @ weighted
-            information = weighted.mT @ weighted - explained.mT @ explained
-            return (self.data.outcome - risk) @ columns, information
+            explained = (weighted.reshape(-1, len(root)) @ basis).reshape(*columns.shape[:2], -1)
+            information = np.vecdot(weighted[:, None], weighted[:, :, None])
+            return columns @ (self.data.outcome - risk), information - explained @ explained.mT
 
         return derivatives
 

@@ -82,7 +82,7 @@ class Conditional(Logistic):
         eta, size = design @ model.coefficients, design.shape[1]
 
         def one(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            both = np.hstack([design, columns])
+            both = np.hstack([design, columns.T])
             _, score, factor = self._derivatives(both - both[self._first], eta)
             cholesky(factor)
             own = np.tril(factor[size:, size:])

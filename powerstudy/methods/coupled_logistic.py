@@ -49,7 +49,7 @@ class Options:
         repeats: How many times the folds are dealt.
     """
 
-    top: Annotated[int, Meta(ge=2, le=30)] = 10
+    top: Annotated[int, Meta(ge=2, le=20)] = 6
     alpha: Fraction = 0.05
     max_order: Annotated[int, Meta(ge=2, le=4)] = 3
     coding: Coding = "genotypic"

@@ -154,7 +154,7 @@ def _design(models: Logistic, terms: list[Term]) -> tuple[np.ndarray, np.ndarray
     columns = np.empty((len(base) + len(owner), len(models.data)), np.float32)
     columns[: len(base)], at = base, len(base)
     for term in terms:
-        block = models.columns(models.data, [term])[0].T
+        block = models.columns(models.data, [term])[0]
         columns[at : at + len(block)] = block
         at += len(block)
     return columns, owner

@@ -75,17 +75,14 @@ def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
     ridge = grid(options.lambdas)[best]
     path = _select(_training(data, calls, np.arange(len(data)), options), ridge, options)
     final = path.fit(path.final)
-    terms = {
-        place: tuple(data.names[column] for column in sorted(term))
-        for place, term in enumerate(path.terms)
-        if path.final >> place & 1
-    }
+    kept = path.final_terms()
+    terms = {place: tuple(data.names[column] for column in term) for place, term in kept.items()}
     interactions = [
         Interaction(snps, path.fit(path.final ^ 1 << place).score - final.score)
         for place, snps in terms.items()
         if len(snps) > 1
     ]
-    columns = sorted({column for place in terms for column in path.terms[place]})
+    columns = sorted({column for term in kept.values() for column in term})
     rival = min((score for model, score in path.scores.items() if model), default=path.scores[0])
     return Finding(
         selected=tuple(data.names[column] for column in columns),
@@ -156,14 +153,10 @@ def _held_out_log_odds(
 def _splits(
     data: Dataset, options: Options, rng: np.random.Generator
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Unstratified folds, unless they leave a training set with one class, which has no fit."""
-    for stratified in (False, True):
-        folds = list(
-            splits(data, options.folds, rng, repeats=options.repeats, stratified=stratified)
-        )
-        if all(0 < np.count_nonzero(data.outcome[rows]) < len(rows) for rows, _ in folds):
-            return folds
-    raise InputError("one fold holds all the cases or all the controls, leaving none to train on")
+    try:
+        return list(splits(data, options.folds, rng, repeats=options.repeats, stratified=False))
+    except InputError:  # one fold took all of a handful of cases
+        return list(splits(data, options.folds, rng, repeats=options.repeats))
 
 
 def _predict(trained_on: Dataset, path: Path, even_odds: float, data: Dataset) -> np.ndarray:
@@ -172,14 +165,13 @@ def _predict(trained_on: Dataset, path: Path, even_odds: float, data: Dataset) -
     example = np.empty(len(effects), np.int64)
     example[path.cell] = np.arange(len(trained_on))
     eta = np.full(len(data), effects[0, 0] - even_odds)
-    for place, term in enumerate(path.terms):
-        if path.final >> place & 1:
-            columns = np.array(sorted(term))
-            known = cell_numbers(trained_on.genotypes, trained_on.levels, columns)[example]
-            wanted = cell_numbers(data.genotypes, trained_on.levels, columns)
-            order = known.argsort()
-            nearest = order.take(known.searchsorted(wanted, sorter=order), mode="clip")
-            eta += np.where(known[nearest] == wanted, effects[nearest, place], 0.0)
+    for place, term in path.final_terms().items():
+        columns = np.array(term)
+        known = cell_numbers(trained_on.genotypes, trained_on.levels, columns)[example]
+        wanted = cell_numbers(data.genotypes, trained_on.levels, columns)
+        order = known.argsort()
+        nearest = order.take(known.searchsorted(wanted, sorter=order), mode="clip")
+        eta += np.where(known[nearest] == wanted, effects[nearest, place], 0.0)
     return expit(eta)
 
 

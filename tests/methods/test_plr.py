@@ -128,8 +128,6 @@ def test_every_training_set_keeps_a_case():
     for seed in range(8):
         found = ps.detect("plr", data, seed=seed, folds=2)
         assert found.details["held_out_deviance"].min() < 20
-    with pytest.raises(InputError, match="all the cases"):
-        ps.detect("plr", data, folds=data.outcome)
 
 
 @pytest.mark.parametrize(

@@ -219,5 +219,3 @@ def test_refuses_what_cannot_be_fitted():
         ps.detect("conditional_logistic", data.replace(strata=np.zeros(1200, int)))
     with pytest.raises(InputError, match="800 coefficients"):
         ps.detect("stepwise", data, direction="backward", max_order=2)
-    with pytest.raises(InputError, match="all the cases"):
-        ps.detect("stepwise", data, folds=data.outcome)
