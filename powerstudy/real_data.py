@@ -1,7 +1,6 @@
 """Analyse real data in one call: `study` does the work and `report` writes it up."""
 
 import json
-import logging
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -11,8 +10,6 @@ from powerstudy.dataset import Dataset
 from powerstudy.files import write_text
 from powerstudy.study.analysis import Plan
 from powerstudy.study.analysis_result import Analysis
-
-log = logging.getLogger(__name__)
 
 
 def analyze(
@@ -49,8 +46,7 @@ def analyze(
     [('rs104', 'rs117')]
     """
     plan = Plan(data, settings)
-    for line in [*plan.search(), plan.expected_time()]:
-        log.info("%s", line)
+    plan.announce()
     analysis = plan.run()
     if out is not None:
         save(analysis, Path(out))
@@ -59,11 +55,11 @@ def analyze(
 
 def save(analysis: Analysis, folder: Path) -> Path:
     """Write `analysis.json` and `report.html`, and return the path of the page."""
-    from powerstudy.report.analysis import analysis_page
+    from powerstudy.report.analysis import write_report
 
     content = analysis.as_dict()
     write_text(folder / "analysis.json", json.dumps(content, indent=1))
-    write_text(folder / "report.html", analysis_page(content))
+    write_report(content, folder / "report.html")
     return folder / "report.html"
 
 

@@ -42,7 +42,7 @@ def read_outcome(
     status = [1.0 if label in case else 0.0 if label in control else np.nan for label in labels]
     spelt = dict(zip(labels[::-1], column.values[::-1], strict=True))
     case_words, control_words = (
-        " or ".join(sorted(map(spelt.__getitem__, group))) for group in (case, control)
+        " or ".join(sorted(repr(spelt[label]) for label in group)) for group in (case, control)
     )
     note = f"In {column.name}, {case_words} means a case and {control_words} a control."
     return np.array(status)[column.index], note

@@ -71,6 +71,7 @@ def chosen(names: Sequence[str], options: Reading) -> np.ndarray:
 def distinct_names(names: list[str], places: Sequence[str], notes: list[str]) -> list[str]:
     """Name a variant without an ID by its place, and number the repeats of an ID."""
     names = [place if name == "." else name for name, place in zip(names, places, strict=True)]
+    names = list(map(words.cleaned, names))
     taken = set(names)
     if len(taken) == len(names):
         return names

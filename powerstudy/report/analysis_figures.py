@@ -2,7 +2,6 @@
 
 from itertools import combinations
 from math import ceil
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,9 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
+from powerstudy.report.analysis_tables import Content
 from powerstudy.report.style import COLOURS, series, styled
-
-Content = dict[str, Any]
 
 _CASES, _CONTROLS = COLOURS[1], COLOURS[0]
 _SYNERGY, _REDUNDANCY = COLOURS[1], COLOURS[0]

@@ -1,119 +1,100 @@
-"""The tables of an analysis of real data, as text, for the terminal and the page alike."""
+"""The tables of an analysis of real data, from the plain values of `Analysis.as_dict`."""
 
 from typing import Any
 
+from powerstudy.report.tables import Table, number
+
 Content = dict[str, Any]
-Rows = list[list[str]]
-"""A table; the first row is its header."""
 
 _SNPS_IN_AGREEMENT = 12
+_SNPS_IN_A_CHOICE = 4
 _PAIRS_PER_SCAN = 5
-_NOT_THERE = "–"
+_SINGLE_TESTS = {"fisher": "Fisher's exact test", "trend": "the score test for trend"}
 
 
-def p_value(value: float | None) -> str:
-    """A p-value to a useful number of digits."""
-    if value is None:
-        return _NOT_THERE
-    return f"{value:.4g}" if value >= 0.001 else f"{value:.1e}" if value else "< 1e-300"
-
-
-def title(hit: Content) -> str:
-    """A set's name. Only a tested interaction earns the multiplication sign, in the verdict."""
+def hit_title(hit: Content) -> str:
+    """A set's name. The multiplication sign is kept for interactions that passed their test."""
     return " and ".join(hit["factors"])
 
 
-def method_rows(group: Content) -> Rows:
+def method_table(group: Content) -> Table:
     """Each method's choice, error and p-values."""
-    rows = [["Method", "Chose", "Error", "p", "Adjusted p"]]
-    for method in group["methods"]:
-        chosen = ", ".join(method["selected"][:4])
-        if len(method["selected"]) > 4:
-            chosen += f" and {len(method['selected']) - 4} more"
-        best = ", ".join(list(method["scores"])[:3])
-        error = method["prediction_error"]
-        rows.append(
-            [
-                method["label"],
-                chosen or (f"(ranks first: {best})" if best else "nothing"),
-                _NOT_THERE if error is None else f"{error:.3f}",
-                p_value(method["p_value"]),
-                p_value(method["adjusted_p"]) + " *" * method["significant"],
-            ]
-        )
-    return rows
+    rows = [
+        [
+            method["label"],
+            _choice(method),
+            number(method["prediction_error"]),
+            _p(method["p_value"]),
+            _p(method["adjusted_p"]),
+            "significant" * method["significant"],
+        ]
+        for method in group["methods"]
+    ]
+    note = (
+        "Error is on held-out people. p allows for the method's own search; adjusted p also for "
+        "the other methods and subgroups. They test association, not interaction."
+    )
+    columns = ["Method", "Chose", "Error", "p", "Adjusted p", ""]
+    return Table("Tests of association", columns, rows, note)
 
 
-def agreement_rows(group: Content) -> Rows:
+def agreement_table(group: Content) -> Table:
     """For each SNP, which methods name it, and where they rank it."""
-    rows = [["SNP", "Named by", *(method["label"] for method in group["methods"])]]
-    for name, labels in list(group["agreement"].items())[:_SNPS_IN_AGREEMENT]:
-        rows.append([name, str(len(labels))])
-        for method in group["methods"]:
-            scores = method["scores"]
-            rank = (
-                [f"rank {sum(s > scores[name] for s in scores.values()) + 1}"]
-                if name in scores
-                else []
-            )
-            rows[-1].append(" ".join(["●"] * (method["label"] in labels) + rank))
-    return rows
+    methods = group["methods"]
+    rows = [
+        [name, str(len(labels)), *(_standing(name, m, m["label"] in labels) for m in methods)]
+        for name, labels in list(group["agreement"].items())[:_SNPS_IN_AGREEMENT]
+    ]
+    note = (
+        "● marks a SNP that the method selects, or has among its first three if it only ranks. "
+        "The methods share their data, so they can agree on noise."
+    )
+    columns = ["SNP", "Named by", *(method["label"] for method in methods)]
+    return Table("Where the methods agree", columns, rows, note)
 
 
-def pair_rows(group: Content, alpha: float) -> Rows:
+def pair_table(group: Content, alpha: float) -> Table:
     """The best pairs of each scan, and any other that is significant."""
-    rows = [["Scan", "Pair", "χ²", "Nominal p", "Adjusted p"]]
+    rows: list[list[str]] = []
     for pair in group["pairs"]:
         significant = pair["adjusted_p"] <= alpha
         if significant or sum(row[0] == pair["scan"] for row in rows) < _PAIRS_PER_SCAN:
-            p_values = p_value(pair["nominal_p"]), p_value(pair["adjusted_p"]) + " *" * significant
-            rows.append([pair["scan"], title(pair), f"{pair['statistic']:.2f}", *p_values])
-    return rows
+            numbers = number(pair["statistic"], 2), _p(pair["nominal_p"]), _p(pair["adjusted_p"])
+            rows.append([pair["scan"], hit_title(pair), *numbers, "significant" * significant])
+    note = (
+        "The null is no interaction beyond main effects: by genotype for boost, by allele count "
+        "for pair_logistic. Adjusted p allows for all pairs, tests and subgroups."
+    )
+    columns = ["Scan", "Pair", "χ²", "Nominal p", "Adjusted p", ""]
+    return Table("Scans of all pairs", columns, rows, note, keys=2)
 
 
-def single_rows(group: Content) -> Rows:
+def single_table(group: Content) -> Table:
     """The best SNPs when each is tested alone."""
-    return [["SNP", "Nominal p"], *([name, p_value(p)] for name, p in group["single_snps"].items())]
+    rows = [[name, _p(p)] for name, p in group["single_snps"].items()]
+    note = (
+        f"By {_SINGLE_TESTS[group['single_test']]}; not corrected for {group['factors']:,} tests."
+    )
+    return Table("Each SNP alone", ["SNP", "Nominal p"], rows, note)
 
 
-def cell_rows(hit: Content) -> Rows:
-    """A set's counts and effects, for each cell that has anyone in it."""
+def hit_tables(hit: Content) -> list[Table]:
+    """A set's counts and effects by cell, and its summary effects if it has any."""
     binary = hit["cells"][0]["cases"] is not None
-    amounts = ["Cases", "Controls", "Odds ratio"] if binary else ["People", "Mean", "Difference"]
-    rows = [[*hit["factors"], *amounts[:2], f"{amounts[2]} (95% CI)", ""]]
-    for cell in hit["cells"]:
-        if not cell["people"]:
-            continue
-        levels = [names[level] for names, level in zip(hit["levels"], cell["levels"], strict=True)]
-        numbers = [f"{cell['people']:,}", f"{cell['mean']:.3g}"]
-        if binary:
-            numbers = [f"{cell['cases']:,}", f"{cell['people'] - cell['cases']:,}"]
-        effect = "reference" if cell["reference"] else _interval(cell["effect"])
-        rows.append([*levels, *numbers, effect, "sparse" * cell["sparse"]])
-    return rows
-
-
-def effect_rows(hit: Content) -> Rows:
-    """A set's summary effects. It has no rows but the header for a single exposure."""
-    binary = hit["cells"][0]["cases"] is not None
-    scale = "Odds ratio" if binary else "Difference"
-    exposed = [
-        f"{name} {'/'.join(levels[1:])}" if len(levels) <= 3 else f"{name} not {levels[0]}"
-        for name, levels in zip(hit["factors"], hit["levels"], strict=True)
-    ]
-    labels = {
-        "additive": "per minor allele",
-        "high against low": "high cells against low",
-        "first only": f"only {exposed[0]}",
-        "second only": f"only {exposed[-1]}",
-        "both": "both of these",
-        "product": "multiplicative interaction term" if binary else "interaction term",
-        "RERI": "additive interaction term (RERI; 0 is none)",
-    }
-    return [["Comparison", f"{scale} (95% CI)", "Nominal p"]] + [
-        [labels.get(name, name), _interval(effect), p_value(effect and effect["p_value"])]
+    scale = f"{'Odds ratio' if binary else 'Difference'} (95% CI)"
+    after = " (after selection)" * bool(hit["found_by"] and not hit["inspected"])
+    counts = ["Cases", "Controls"] if binary else ["People", "Mean"]
+    cells = [_cell_row(hit, cell) for cell in hit["cells"] if cell["people"]]
+    columns = [*hit["factors"], *counts, scale, ""]
+    tables = [Table(f"Cells{after}", columns, cells, keys=len(hit["factors"]))]
+    labels = _effect_labels(hit, binary)
+    effects = [
+        [labels.get(name, name), _interval(effect), _p(effect and effect["p_value"])]
         for name, effect in hit["effects"].items()
     ]
+    if effects:
+        tables.append(Table(f"Effects{after}", ["Comparison", scale, "Nominal p"], effects))
+    return tables
 
 
 def remarks(hit: Content, alpha: float) -> list[str]:
@@ -123,35 +104,78 @@ def remarks(hit: Content, alpha: float) -> list[str]:
         standing = "" if hit["significant"] else " It is not significant, and may well be noise."
         lines.append(
             f"Put forward by {', '.join(hit['found_by'])}.{standing} "
-            "Estimates are after selection, and overstate the effect."
+            "Estimates made after selection overstate an effect."
         )
     if hit["inspected"]:
-        lines.append(
-            "You asked for it. Nominal p-values hold if you chose it before seeing the data."
-        )
+        lines.append("Inspected on request: nominal p-values hold if it was chosen in advance.")
     if hit["nominal_p"] is not None:
         verdict = "significant" if hit["adjusted_p"] <= alpha else "not significant"
         whole = "" if len(hit["factors"]) == 2 else f" that all {len(hit['factors'])} interact"
         lines.append(
-            f"Test beyond main effects: nominal p {p_value(hit['nominal_p'])} on {hit['df']} df. "
-            f"The search-adjusted test{whole} is {verdict} (p {p_value(hit['adjusted_p'])})."
+            f"Test beyond main effects: nominal p {_p(hit['nominal_p'])} on {hit['df']} df. "
+            f"The search-adjusted test{whole} is {verdict} (p {_p(hit['adjusted_p'])})."
         )
     if hit["sparse_cells"]:
         lines.append(
             f"Sparse cells: {hit['sparse_cells']} of {len(hit['cells'])}. "
-            "Their estimates, and the nominal p-values, are unreliable."
+            "Their estimates are unreliable, and nominal p-values may be too small."
         )
     if hit["correlated"]:
-        lines.append(
-            f"These SNPs are correlated (r² {hit['r2']:.2f}); together they may tag one variant."
-        )
+        lines.append(f"These SNPs are correlated (r² {hit['r2']:.2f}), and may tag one variant.")
     return lines
+
+
+def _choice(method: Content) -> str:
+    chosen, best = method["selected"], list(method["scores"])[:3]
+    if not chosen:
+        return f"(ranks first: {', '.join(best)})" if best else "nothing"
+    rest = len(chosen) - _SNPS_IN_A_CHOICE
+    return ", ".join(chosen[:_SNPS_IN_A_CHOICE]) + f" and {rest} more" * (rest > 0)
+
+
+def _standing(name: str, method: Content, named: bool) -> str:
+    scores, mark = method["scores"], "● " * named
+    if name not in scores:
+        return mark
+    return f"{mark}rank {1 + sum(score > scores[name] for score in scores.values())}"
+
+
+def _cell_row(hit: Content, cell: Content) -> list[str]:
+    levels = [names[level] for names, level in zip(hit["levels"], cell["levels"], strict=True)]
+    amounts = [f"{cell['people']:,}", f"{cell['mean']:.3g}"]
+    if cell["cases"] is not None:
+        amounts = [f"{cell['cases']:,}", f"{cell['people'] - cell['cases']:,}"]
+    effect = "reference" if cell["reference"] else _interval(cell["effect"])
+    return [*levels, *amounts, effect, "sparse" * cell["sparse"]]
+
+
+def _effect_labels(hit: Content, binary: bool) -> dict[str, str]:
+    exposed = [
+        f"{name} {' or '.join(levels[1:])}" if len(levels) <= 3 else f"{name} not {levels[0]}"
+        for name, levels in zip(hit["factors"], hit["levels"], strict=True)
+    ]
+    return {
+        "additive": "per minor allele",
+        "high against low": "high cells against low",
+        "first only": f"only {exposed[0]}",
+        "second only": f"only {exposed[-1]}",
+        "both": "both of these",
+        "product": "their product term" + " (multiplicative; 1 is none)" * binary,
+        "RERI": "their RERI (additive; 0 is none)",
+    }
 
 
 def _interval(effect: Content | None) -> str:
     if effect is None:
         return "not estimable"
     ends = [effect[end] for end in ("value", "low", "high")]
-    plain = 0.1 <= max(map(abs, ends)) < 10_000
-    value, low, high = (f"{end:.2f}" if plain else f"{end:.3g}" for end in ends)
+    moderate = 0.1 <= max(map(abs, ends)) < 10_000
+    value, low, high = (number(end, 2) if moderate else f"{end:.3g}" for end in ends)
     return f"{value} ({low} to {high})"
+
+
+def _p(value: float | None) -> str:
+    """A p-value to four digits, as papers give them, however small it is."""
+    if value is None:
+        return number(None)
+    return f"{value:.4g}" if value >= 0.001 else f"{value:.1e}" if value else "<1e-300"

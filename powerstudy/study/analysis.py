@@ -1,11 +1,13 @@
 """Analyse one real dataset: prepare it, run the methods, and interpret what they find."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
 from math import ceil
 from os import PathLike
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -31,6 +33,10 @@ from powerstudy.study.analysis_settings import Settings, choose_detectors, split
 from powerstudy.study.analysis_time import duration, search_size, seconds_per_search
 from powerstudy.study.preparation import described, quality_control, subgroups
 
+log = logging.getLogger(__name__)
+
+Progress = Callable[[tuple[int, int, float | None]], object]
+
 _SINGLE_SNPS = 20
 _IN_THE_GRAPH = 7
 
@@ -53,7 +59,6 @@ class Plan:
 
     Attributes:
         notes: What was read, and who was left out.
-        steps: The number of permutations in all, as `run` counts them to `advance`.
     """
 
     def __init__(self, data: Dataset | str | PathLike[str], given: dict[str, Any]) -> None:
@@ -61,10 +66,21 @@ class Plan:
         sample = _sample(data, self._reading, self._settings.by)
         self._source = "the dataset" if isinstance(data, Dataset) else Path(data).name
         self._level_names = sample.level_names
+        alleles = zip(sample.data.names, sample.data.alleles or (), strict=False)
+        self._minor_alleles = {name: minor for name, (minor, _) in alleles if minor}
         self.notes = list(sample.data.notes)
         self._tasks = _tasks(sample, self._settings, self.notes)
-        self.steps = len(self._tasks) * self._settings.permutations
+        for note in self.notes[len(sample.data.notes) :]:
+            log.info("%s", note)
         self._check_resolution()
+
+    def announce(self) -> list[str]:
+        """Log the size of the search, then the time that it should take, and return those lines."""
+        lines = self.search()
+        log.info("%s", "\n".join(lines))
+        lines.append(self._expected_time())
+        log.info("%s", lines[-1])
+        return lines
 
     def search(self) -> list[str]:
         """Sentences on the people and SNPs that are left, and on the size of each search."""
@@ -89,7 +105,7 @@ class Plan:
                 lines.append(f"  {scan.method.name}: {pairs}, tested for interaction")
         return lines
 
-    def expected_time(self) -> str:
+    def _expected_time(self) -> str:
         """Time a trial of each search and return a sentence, or refuse what exceeds `max_hours`."""
         runs = self._settings.permutations + 1 + ROC_FOLDS
         seconds = sum(
@@ -105,13 +121,21 @@ class Plan:
             )
         return f"Expected time: {time}."
 
-    def run(self, advance: Callable[[int], object] = lambda steps: None) -> Analysis:
-        """Carry out the analysis."""
+    def run(self, progress: Progress = lambda state: None) -> Analysis:
+        """Carry out the analysis. `progress` gets permutations done, their total, and time left."""
+        total, done, start = len(self._tasks) * self._settings.permutations, 0, monotonic()
+
+        def advance(steps: int) -> None:
+            nonlocal done
+            done += steps
+            # The first steps carry the search on the real outcome, and any compilation.
+            left = (monotonic() - start) * (total - done) / done if 10 * done > total else None
+            progress((done, total, left))
+
         settings = plain(self._settings) | changed(self._reading)
+        settings["version"] = version("powerstudy")
         groups = [self._group(task, advance) for task in self._tasks]
-        return Analysis(
-            self._source, self.notes, settings | {"version": version("powerstudy")}, groups
-        )
+        return Analysis(self._source, self.notes, settings, groups, self._minor_alleles)
 
     def _check_resolution(self) -> None:
         """Refuse so few permutations that nothing could be significant."""

@@ -105,19 +105,20 @@ def run_methods(
 
 
 def agreement(methods: Sequence[MethodResult]) -> dict[str, list[str]]:
-    """The methods that name each SNP, for the SNPs that most of them name first."""
+    """The methods that name each SNP, first for those that most significant ones name."""
     votes: dict[str, list[str]] = {}
     for method in methods:
         for name in method.named:
             votes.setdefault(name, []).append(method.label)
-    return dict(sorted(votes.items(), key=lambda item: -len(item[1])))
+    strong = {method.label for method in methods if method.significant}
+    return dict(sorted(votes.items(), key=lambda item: (-len(strong & {*item[1]}), -len(item[1]))))
 
 
 def _best_scores(finding: Finding, data: Dataset) -> dict[str, float]:
     if finding.scores is None:
         return {}
     best = np.argsort(-finding.scores, kind="stable")[:_SCORES_KEPT]
-    return {data.names[column]: float(finding.scores[column]) for column in best}
+    return {data.names[j]: float(finding.scores[j]) for j in best if finding.scores[j] != 0}
 
 
 def _held_out_roc(detector: Detector, data: Dataset, seed: int) -> Roc | None:

@@ -48,12 +48,14 @@ class Analysis:
     Attributes:
         notes: What was read, and who was left out.
         settings: Those in force, with the version of powerstudy.
+        minor_alleles: The allele that each SNP counts, where the file named it.
     """
 
     source: str
     notes: list[str]
     settings: dict[str, Any]
     groups: list[Group]
+    minor_alleles: dict[str, str]
 
     @property
     def associated(self) -> bool:

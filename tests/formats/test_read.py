@@ -72,7 +72,7 @@ def test_what_was_read_is_noted_and_logged(tmp_path, caplog):
     with caplog.at_level(logging.INFO, "powerstudy"):
         data = read_dataset(write(tmp_path / "x.csv", rows))
     assert list(data.notes) == caplog.messages
-    for part in ("30 people and 4 SNPs", "1 means a case", "rs1 G", "status: 000", "used: age"):
+    for part in ("30 people and 4 SNPs", "'1' means a case", "rs1 G", "status: 000", "used: age"):
         assert part in " ".join(data.notes)
 
 

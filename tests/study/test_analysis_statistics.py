@@ -69,6 +69,7 @@ def test_a_cell_without_controls_has_no_estimate_and_is_flagged():
 
 
 def test_adjusted_tests_agree_with_statsmodels():
+    from pandas import DataFrame
     from statsmodels.formula.api import logit
 
     rng = np.random.default_rng(4)
@@ -78,7 +79,9 @@ def test_adjusted_tests_agree_with_statsmodels():
     data = Dataset(np.column_stack([a, b]), y, covariates=age)
 
     def fit(terms):
-        return logit(f"y ~ age + {terms}", {"y": y, "a": a, "b": b, "age": age}).fit(disp=0)
+        return logit(f"y ~ age + {terms}", DataFrame({"y": y, "a": a, "b": b, "age": age})).fit(
+            disp=0
+        )
 
     gain = 2 * (fit("C(a) * C(b)").llf - fit("C(a) + C(b)").llf)
     assert beyond_main_effects(data)[:2] == pytest.approx((gain, 4))
