@@ -29,6 +29,12 @@ def rows() -> list[Row]:
         "2,000 × 1,000": _simulator(**WIDE),
         "2,000 × 1,000, wrong and missing calls": _simulator(**WIDE, **noise),
         "2,000 × 1,000, LD blocks": _simulator(**WIDE, ld_block=10),
+        "2,000 × 1,000, planted in 1,500 given people": Simulator(
+            small.model,
+            Design(sample_size=2000),
+            seed=1,
+            pool=_simulator(**WIDE).replicate(0).data.subset(slice(1500)),
+        ),
     }
     return [
         *(Row(f"Simulate {what}", _draw(simulator)) for what, simulator in draws.items()),

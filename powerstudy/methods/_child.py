@@ -23,7 +23,9 @@ from typing import Any
 from powerstudy.errors import InputError
 from powerstudy.kernels.threads import threads
 from powerstudy.methods._code import Code
+from powerstudy.methods._serve import start
 
+START_LIMIT = 60
 MAX_IDLE = 16
 MAX_OUTPUT = 50 * 10**6
 KEPT_OUTPUT = 4000
@@ -51,17 +53,25 @@ def call(
     name: str, code: Code, time_limit: float, task: Callable[..., Any], *arguments: Any
 ) -> tuple[Any, str]:
     """Return `task(code, *arguments)` as computed in a child, and the end of what it printed."""
-    child = _take(code)
+    request = pickle.dumps((task, arguments), protocol=5)
+    reused = _take(code)
+    child, failure = reused or _Child(code.digest), None
     try:
-        failure, value = child.ask(pickle.dumps((task, arguments), protocol=5), time_limit)
+        if not reused:  # timed apart, or slow imports would fail every dataset of a quick method
+            greeting = pickle.dumps(code) + pickle.dumps((start, ()))
+            failure, _ = child.ask(greeting, max(time_limit, START_LIMIT))
+        if started := not failure:
+            failure, value = child.ask(request, time_limit)
     except BaseException:
         child.stop()
         raise
     output = child.output()
+    if started and not child.released:
+        _put_back(child)
+    else:
+        child.stop()
     if failure:
-        child.stop()  # whatever state the failure left must not reach the next dataset
         raise MethodFailed(f"{name} {failure}" + (f"\nIts output:\n{output}" if output else ""))
-    _put_back(child)
     return value, output
 
 
@@ -73,12 +83,11 @@ def ending(code: int) -> str:
 
 
 class _Child:
-    def __init__(self, code: Code) -> None:
-        self.digest = code.digest
+    def __init__(self, digest: str) -> None:
+        self.digest, self.released = digest, False
         folder = Path(tempfile.mkdtemp(prefix="powerstudy-"))
         self._log = (folder / "output").open("a+b", buffering=0)
         (folder / "work").mkdir()
-        self._greeting = pickle.dumps(code)
         settings = {"OMP_NUM_THREADS": str(threads()), **os.environ, "PYTHONHASHSEED": "0"}
         self.process = subprocess.Popen(
             [sys.executable, "-u", "-B", "-c", _START, *map(os.path.abspath, sys.path)],
@@ -105,12 +114,8 @@ class _Child:
         done, verdict = threading.Event(), list[str]()
         self._log.truncate(0)
         guard = threading.Thread(target=self._guard, args=(time_limit, done, verdict), daemon=True)
+        guard.start()
         try:
-            if self._greeting:  # the child's own start does not count against the time limit
-                requests.write(self._greeting)
-                requests.flush()
-                self._greeting = pickle.load(answers)
-            guard.start()
             requests.write(request)
             requests.flush()
             answer: tuple[str | None, Any] = pickle.load(answers)
@@ -121,8 +126,7 @@ class _Child:
             answer = f"crashed: its process {ending(self.process.wait())}", None
         finally:
             done.set()
-            if guard.is_alive():
-                guard.join()
+            guard.join()
         return (verdict[0], None) if verdict else answer
 
     def output(self) -> str:
@@ -153,6 +157,8 @@ class _Child:
                 return
 
     def _release(self) -> None:
+        """Tell the watchdog to do its work."""
+        self.released = True
         # A byte, because a forked copy of this process would keep a closed pipe open.
         with suppress(OSError):
             self._watchdog.stdin.write(b".")  # type: ignore[union-attr]
@@ -162,14 +168,14 @@ _idle: dict[int, list[_Child]] = {}  # by the caller's process: a fork must not 
 _lock = threading.Lock()
 
 
-def _take(code: Code) -> _Child:
+def _take(code: Code) -> _Child | None:
     with _lock:
         idle = _idle.setdefault(os.getpid(), [])
         for child in reversed(idle):
             if child.digest == code.digest and child.process.poll() is None:
                 idle.remove(child)
                 return child
-    return _Child(code)
+    return None
 
 
 def _put_back(child: _Child) -> None:

@@ -155,7 +155,6 @@ def _analyse(
 
 
 def _apply(code: Code, predictor: bytes, data: Dataset, seed: int) -> np.ndarray:
-    load(code)
     predict = pickle.loads(predictor)
     seed_globals(seed)
     # Nobody's outcome is shown to a function that is to predict it.

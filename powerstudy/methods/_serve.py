@@ -27,15 +27,7 @@ def serve() -> None:
     del sys.argv[1:]
     home = Path.cwd()
     code = pickle.load(requests)
-    code.unpack(home)
-    sys.path.insert(0, str(home))
-    import_module("powerstudy.methods._own")
-    answer = pickle.dumps(b"")
-    while True:
-        answers.write(answer)
-        answers.flush()
-        if not requests.peek(1):
-            return
+    while requests.peek(1):
         try:
             os.chdir(home)
             task, arguments = pickle.load(requests)
@@ -44,6 +36,17 @@ def serve() -> None:
             answer = pickle.dumps((str(fault), None))
         except BaseException as error:
             answer = pickle.dumps((_described(error, home), None))
+        answers.write(answer)
+        answers.flush()
+
+
+def start(code: Code) -> None:
+    """The first request: put the user's files in place, and do all the importing."""
+    import_module("powerstudy.methods._own")
+    code.unpack(Path.cwd())
+    sys.path.insert(0, str(Path.cwd()))
+    if code.target or code.pickled:
+        load(code)
 
 
 @cache

@@ -1,7 +1,7 @@
 """From a model and a design to datasets and their truth."""
 
 import secrets
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from powerstudy.dataset import Dataset, Shape
 from powerstudy.errors import Infeasible, InputError
 from powerstudy.penetrance.model import Model
+from powerstudy.penetrance.spec import ModelSpec
 from powerstudy.settings import CountOrZero, Seed, build, convert
 from powerstudy.simulation import seeds
 from powerstudy.simulation.cells import AFFECTED, ANYONE, UNAFFECTED
@@ -146,6 +147,8 @@ def simulate(
     """
     if not isinstance(model, Model):
         raise InputError(f"model must come from load_model(), not be a {type(model).__name__}")
+    for key in design.keys() & {field.name for field in fields(ModelSpec)}:
+        raise InputError(f"{key} belongs to the model: write load_model(..., {key}=...)")
     pool = design.pop("genotypes") if isinstance(design.get("genotypes"), Dataset) else None
     seed = secrets.randbits(63) if seed is None else convert("seed", seed, Seed)
     simulator = Simulator(model, build(Design, design), seed, pool)

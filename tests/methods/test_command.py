@@ -57,13 +57,13 @@ def test_a_script_travels_with_the_detector_and_keys_its_work(start):
         ("echo no licence >&2; exit 4", "(?s)exited with code 4.*no licence"),
         ("kill -9 $$", "killed by signal 9"),
         ("true", "without writing its table"),
-        ("echo working >&2; sleep 99", "(?s)time_limit of 2 s.*working"),
+        ("echo working >&2; sleep 99", "(?s)time_limit of 1 s.*working"),
     ],
 )
 def test_a_failure_keeps_the_standard_error(script, message):
     command = ["sh", "-c", script, "{data}", "{out}"]
     with pytest.raises(MethodFailed, match=message):
-        ps.detect("command", DATA, command=command, time_limit=2 if "sleep" in script else 60)
+        ps.detect("command", DATA, command=command, time_limit=1 if "sleep" in script else 60)
 
 
 @pytest.mark.parametrize(

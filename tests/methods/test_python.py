@@ -98,18 +98,23 @@ def test_a_method_changes_only_its_own_copy_of_the_data():
 def test_a_failure_is_described(code, message):
     with pytest.raises(MethodFailed, match=message):
         does(code)
+    assert does("").selected == ("SNP1",)
 
 
 def test_a_hang_in_compiled_code_is_stopped_with_all_it_started(tmp_path):
     code = (
         "print(os.getpid(), subprocess.Popen(['sleep', '99']).pid, os.getcwd()); sum(range(10**15))"
     )
-    does("")
     with pytest.raises(MethodFailed, match=r"stopped at its time_limit of 0\.5 s") as caught:
         does(code, time_limit=0.5)
     *pids, home = str(caught.value).split()[-3:]
     assert soon(lambda: all(gone(int(pid)) for pid in pids)) and not Path(home).exists()
     assert does("").selected == ("SNP1",)
+
+
+def test_a_slow_import_does_not_count_against_the_time_limit():
+    Path("mine.py").write_text(BEHAVIOURS + "time.sleep(1.2)")
+    assert does("", time_limit=1).selected == ("SNP1",)
 
 
 def test_endless_printing_is_stopped(monkeypatch):

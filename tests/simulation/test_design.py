@@ -6,6 +6,7 @@ from powerstudy.errors import Infeasible, InputError
 from powerstudy.penetrance.spec import ModelSpec
 from powerstudy.settings import build
 from powerstudy.simulation.design import Design
+from powerstudy.simulation.simulator import simulate
 from powerstudy.study.catalog import load_model
 from tests.simulation.scenarios import LOPSIDED, SMOKING, TRAIT, simulator
 
@@ -30,6 +31,11 @@ def test_the_sample_is_reduced_to_cases_and_controls(given, cases, controls):
 
 def test_no_design_key_is_a_model_key():
     assert not {f.name for f in fields(Design)} & {f.name for f in fields(ModelSpec)}
+
+
+def test_a_model_key_is_not_taken_for_a_misspelt_design_key():
+    with pytest.raises(InputError, match="maf belongs to the model"):
+        simulate(LOPSIDED, maf=0.2)
 
 
 @pytest.mark.parametrize(
