@@ -139,6 +139,14 @@ def rows() -> Iterator[Row]:
         ("QMDR, 400 × 20, orders 1–3", "mdr", (200, 200, 20, "trait"), {}),
         ("QMDR, 2,000 × 1,000, pairs", "mdr", (1000, 1000, 1000, "trait"), pairs),
         ("GMDR, 400 × 20, orders 1–3", "mdr", (200, 200, 20, "covariates"), {}),
+        ("MB-MDR, 400 × 20", "mbmdr", (200, 200, 20), {}),
+        ("MB-MDR, 400 × 20, covariates", "mbmdr", (200, 200, 20, "covariates"), {}),
+        ("MB-MDR, 400 × 20, main effects", "mbmdr", (200, 200, 20), {"main_effects": True}),
+        ("MB-MDR, 2,000 × 1,000", "mbmdr", (1000, 1000, 1000), {}),
+        ("CPM, 400 × 20", "cpm", (200, 200, 20, "trait"), {}),
+        ("CPM, 2,000 × 1,000", "cpm", (1000, 1000, 1000, "trait"), {}),
+        ("RPM, 400 × 20", "rpm", (200, 200, 20, "trait"), {}),
+        ("RPM, 2,000 × 1,000", "rpm", (1000, 1000, 1000, "trait"), {}),
     ]
     for work, method, sizes, options in others:
         yield Row(work, _ours(method, _dataset(*sizes), **options))

@@ -7,8 +7,8 @@ it is integer arithmetic.
 People are bits, in words of one fold and class. A set is a prefix and one later column. Each vector
 lane holds another prefix, and the later column is the same in all, so nothing is ever summed across
 lanes, and the lanes are full whatever the numbers of people, folds and columns. Each person is
-counted once: a part of weight T, of which a fold holds h, adds max(T - h, 0) = T - min(T, h) to that
-fold's score, and the T of all parts sum to zero.
+counted once: a part of weight T, of which a fold holds h, adds max(T - h, 0) = T - min(T, h) to
+that fold's score, and the T of all parts sum to zero.
 """
 
 from typing import Any

@@ -35,18 +35,36 @@ def label_held_out(
     genotypes: np.ndarray,
     levels: np.ndarray,
     winners: np.ndarray,
-    fold: np.ndarray,
+    dealt: np.ndarray,
     values: np.ndarray,
     centred: bool,
     tie: int,
     empty: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Label each person by their fold's winner, trained on the other folds.
+
+    `winners` is repeats × folds × columns, and `dealt` repeats × the fold of each person. Returns,
+    in that shape, the labels, and the mean value in training of the high cells or of the rest.
+    """
+    labels, expected = np.zeros(dealt.shape), np.zeros(dealt.shape)
+    for repeat in range(len(dealt)):
+        rule, out = (centred, tie, empty), (labels[repeat], expected[repeat])
+        _label_folds(genotypes, levels, winners[repeat], dealt[repeat], values, rule, *out)
+    return labels, expected
+
+
+@kernel
+def _label_folds(
+    genotypes: np.ndarray,
+    levels: np.ndarray,
+    winners: np.ndarray,
+    fold: np.ndarray,
+    values: np.ndarray,
+    rule: tuple[bool, int, int],
     labels: np.ndarray,
     expected: np.ndarray,
 ) -> None:
-    """Label each person by their fold's winner, trained on the other folds.
-
-    `expected` receives the mean value in training of the high cells, or of the rest.
-    """
+    """Tabulate each distinct winner once; take each of its folds out, and put it back."""
     folds = len(winners)
     first, following = _chain(fold, folds)
     for leader in range(folds):
@@ -62,7 +80,7 @@ def label_held_out(
                 table[cell[person], 0] -= 1
                 table[cell[person], 1] -= values[person]
                 person = following[person]
-            low, high = _label(table, centred, tie, empty, of_cells)
+            low, high = _label(table, *rule, of_cells)
             person, first[held_out] = first[held_out], -1
             while person >= 0:
                 labels[person] = of_cells[cell[person]]
@@ -121,6 +139,5 @@ def _label(
         high_people += people * (label > 0)
         high_sum += total * (label > 0)
     mean, rest = whole / everyone, everyone - high_people
-    return (whole - high_sum) / rest if rest else mean, (
-        high_sum / high_people if high_people else mean
-    )
+    low = (whole - high_sum) / rest if rest else mean
+    return low, high_sum / high_people if high_people else mean

@@ -1,13 +1,11 @@
 """The search of QMDR and GMDR, where each person has a value of their own.
 
-A set is a prefix and one later column. People are sorted by the prefix's cell and by fold; each
-vector lane then holds another later column and sums its values in a register. Sums of `values`
-must be exact, so that sets which divide people alike tie exactly.
+Sums of `values` must be exact, so that sets which divide people alike tie exactly.
 """
 
 import numpy as np
 
-from powerstudy.kernels.cells import cell_numbers, count_cells
+from powerstudy.kernels.cell_sums import sort_people, span, start_cell, take_level
 from powerstudy.kernels.compiler import kernel
 from powerstudy.kernels.subsets import advance, offer
 from powerstudy.kernels.vectors import (
@@ -20,14 +18,6 @@ from powerstudy.kernels.vectors import (
     store,
     where_greater,
 )
-
-
-def in_blocks(genotypes: np.ndarray) -> np.ndarray:
-    """Return blocks × people × `LANES` columns."""
-    people, factors = genotypes.shape
-    padded = np.zeros((people, -(-factors // LANES) * LANES), np.int8)
-    padded[:, :factors] = genotypes
-    return np.ascontiguousarray(padded.reshape(people, -1, LANES).swapaxes(0, 1))
 
 
 @kernel
@@ -51,7 +41,7 @@ def search(
     `len(best)` are folds. If `centred`, a cell is high when its mean is above the training mean,
     and the score rises with the t statistic. If not, it is the sum over the cells of positive sum.
     """
-    factors, groups, folds = len(levels), len(training), len(best)
+    groups, folds = len(training), len(best)
     columns = np.zeros(len(prefix) + 1, np.int64)
     scratch = aligned_zeros(4 * groups * LANES, values.dtype)
     high = aligned_zeros(2 * folds * LANES, values.dtype)
@@ -59,94 +49,19 @@ def search(
         after = 0
         for place in range(len(prefix)):
             columns[place], after = prefix[place], prefix[place] + 1
-        people, bounds, sums = _sort(genotypes, levels, prefix, values, fold, groups)
+        people, bounds, sums = sort_people(genotypes, levels, prefix, values, fold, groups)
         for block in range(after // LANES, len(blocks)):
-            start, stop = max(after, block * LANES), min(factors, (block + 1) * LANES)
-            depth = 0
-            for column in range(start, stop):
-                depth = max(depth, levels[column])
+            start, stop, depth = span(levels, block, after)
             for run in range(0, len(sums), groups):
                 if bounds[run] < bounds[run + groups]:
-                    _start_cell(bounds, sums, run, groups, scratch)
+                    start_cell(bounds, sums, run, groups, scratch)
                     for level in range(depth):
-                        both = _take_level(
+                        both = take_level(
                             blocks, block, values, people, bounds, run, level, depth, scratch
                         )
                         _add_if_high(both, scratch, training, centred, ties_high, high)
             _offer_block(high, training, centred, start, stop, columns, best, winners)
         advance(prefix)
-
-
-@kernel
-def _sort(
-    genotypes: np.ndarray,
-    levels: np.ndarray,
-    prefix: np.ndarray,
-    values: np.ndarray,
-    fold: np.ndarray,
-    groups: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return people in runs of one cell and group, the bounds of the runs, and their sums."""
-    run = cell_numbers(genotypes, levels, prefix)
-    sums = np.zeros(count_cells(levels, prefix) * groups)
-    people, bounds = np.zeros(len(run), np.int64), np.zeros(len(sums) + 1, np.int64)
-    for person in range(len(run)):
-        run[person] = run[person] * groups + fold[person]
-        bounds[run[person]] += 1
-        sums[run[person]] += values[person]
-    for index in range(len(sums)):
-        bounds[index + 1] += bounds[index]
-    for person in range(len(run)):
-        bounds[run[person]] -= 1
-        people[bounds[run[person]]] = person
-    return people, bounds, sums
-
-
-@inlined
-def _start_cell(
-    bounds: np.ndarray, sums: np.ndarray, run: int, groups: int, scratch: np.ndarray
-) -> None:
-    """For each group, `scratch` holds the people and the sum left in the cell, then last taken."""
-    for group in range(groups):
-        people = bounds[run + group + 1] - bounds[run + group]
-        store(scratch, 4 * group * LANES, filled(scratch, people))
-        store(scratch, (4 * group + 1) * LANES, broadcast(sums, run + group))
-
-
-@inlined
-def _take_level(
-    blocks: np.ndarray,
-    block: int,
-    values: np.ndarray,
-    people: np.ndarray,
-    bounds: np.ndarray,
-    run: int,
-    level: int,
-    depth: int,
-    scratch: np.ndarray,
-) -> tuple:
-    """Take the lowest level left out of each group; return its people and sum over all groups."""
-    zero, one, limit = filled(values, 0), filled(values, 1), filled(blocks, level)
-    all_people = all_sum = zero
-    for group in range(len(scratch) // (4 * LANES)):
-        above = above_sum = zero
-        if level + 1 < depth:
-            for seat in range(np.uint64(bounds[run + group]), np.uint64(bounds[run + group + 1])):
-                person = people[seat]
-                calls = load(blocks, (block * len(values) + person) * LANES)
-                above = where_greater(calls, limit, above + one, above)
-                above_sum = where_greater(
-                    calls, limit, above_sum + broadcast(values, person), above_sum
-                )
-        at = 4 * group * LANES
-        taken, taken_sum = load(scratch, at) - above, load(scratch, at + LANES) - above_sum
-        store(scratch, at, above)
-        store(scratch, at + LANES, above_sum)
-        store(scratch, at + 2 * LANES, taken)
-        store(scratch, at + 3 * LANES, taken_sum)
-        all_people += taken
-        all_sum += taken_sum
-    return all_people, all_sum
 
 
 @inlined

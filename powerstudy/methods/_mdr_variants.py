@@ -20,6 +20,7 @@ class Variant:
         values: What each person adds to their cell. Their sums are exact.
         weight: The sum of the absolute values.
         unit: The size of one value on the scale of the outcome.
+        origin: Where on that scale the values start.
         centred: Whether a cell is compared with the training mean, and not with zero.
         empty: The label of cells with nobody in training, unless the user chooses.
         fitness_name: What `fitness` measures.
@@ -31,6 +32,7 @@ class Variant:
     values: np.ndarray
     weight: float
     unit = 1.0
+    origin = 0.0
     centred = False
     empty: str
     fitness_name = "balanced_accuracy"
@@ -50,7 +52,8 @@ class Variant:
 
     def search(self, fold: np.ndarray, groups: int, ties_high: bool) -> Search:
         """Prepare the search for people dealt into `groups`."""
-        from powerstudy.kernels.mdr_traits import in_blocks, search
+        from powerstudy.kernels.cell_sums import in_blocks
+        from powerstudy.kernels.mdr_traits import search
 
         held = np.column_stack([np.bincount(fold, w, groups) for w in (None, self.values)])
         calls, training = self.data.genotypes, held.sum(axis=0) - held
@@ -60,7 +63,7 @@ class Variant:
 
     def baseline(self, data: Dataset) -> np.ndarray | float:
         """The trait expected of someone whose value is zero."""
-        raise NotImplementedError
+        return self.origin
 
     def _set_values(self, values: np.ndarray) -> None:
         """Round to whole multiples of a power of two, as fine as keeps every sum exact."""
@@ -119,8 +122,8 @@ class Trait(Variant):
     def __init__(self, data: Dataset) -> None:
         super().__init__(data)
         # Unlike the mean, the median leaves whole numbers exact, and so their ties.
-        self.median = float(np.median(data.outcome))
-        self._set_values(data.outcome - self.median)
+        self.origin = float(np.median(data.outcome))
+        self._set_values(data.outcome - self.origin)
 
     def fitness(self, labels: np.ndarray) -> float:
         """The pooled-variance t statistic of the high against the rest, averaged over repeats."""
@@ -133,9 +136,6 @@ class Trait(Variant):
                 within = max(squares - scaled**2, 1e-12 * squares)  # keeps a perfect fit finite
                 total += scaled * sqrt((people - 2) / within)
         return total / len(labels)
-
-    def baseline(self, data: Dataset) -> float:
-        return self.median
 
 
 def variant_for(data: Dataset) -> Variant:

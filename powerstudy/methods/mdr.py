@@ -18,13 +18,12 @@ import numpy as np
 
 from powerstudy.dataset import Dataset, Shape
 from powerstudy.finding import Finding, Interaction
-from powerstudy.kernels.cells import cell_numbers
 from powerstudy.kernels.mdr_labels import label_cells, label_held_out
 from powerstudy.kernels.threads import spread
 from powerstudy.kernels.vectors import LANES
 from powerstudy.methods._mdr_variants import Adjusted, Search, Variant, variant_for
 from powerstudy.methods._search import check_search, combinations
-from powerstudy.methods._subsets import MAX_CELLS, batches, check_cells, searchable
+from powerstudy.methods._subsets import BATCH, MAX_CELLS, batches, cells_of, check_cells, searchable
 from powerstudy.methods.registry import Method
 from powerstudy.resampling.folds import (
     Folds,
@@ -38,7 +37,6 @@ from powerstudy.settings import Count
 
 Label = Literal["high", "low", "unclassified"]
 _CODES = {"high": 1, "low": -1, "unclassified": 0}
-_BATCH = 3 * 10**10  # cells × people: some hundredths of a second
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ class _Order(NamedTuple):
 
     columns: np.ndarray
     consistency: int
-    votes: Counter[tuple[int, ...]]
+    winners: np.ndarray  # repeats × folds × order
     cells: np.ndarray  # the label of each cell, trained on everyone
     labels: np.ndarray  # and of each person
     fitness: float
@@ -80,12 +78,13 @@ def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
     """Search every order, and choose one by its held-out fitness."""
     varying, kept, orders = searchable(data, options.min_order, options.max_order)
     variant = variant_for(varying)
-    results = _cross_validate(variant, orders, options, rng)
-    if not results:
+    if not orders:
         return _nothing(variant, len(data.names), options)
+    results = _cross_validate(variant, orders, options, rng)
     scores = np.zeros(len(data.names))
-    for column, count in _appearances(results).items():
-        scores[kept[column]] = count
+    scores[kept] = np.bincount(
+        np.concatenate([result.winners for result in results], axis=None), minlength=len(kept)
+    )
     chosen = max(results, key=_merit(variant))
     found = [
         Interaction(tuple([varying.names[c] for c in result.columns.tolist()]), result.fitness)
@@ -96,13 +95,13 @@ def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
         selected=first.snps,
         scores=scores,
         interactions=[first, *(other for other in found if other is not first)],
-        statistic=chosen.testing + 1e-6 * chosen.fitness,
+        statistic=chosen.testing + (0 if chosen.expected is None else 1e-6 * chosen.fitness),
         prediction_error=_error(variant, chosen),
         details={
             "variant": variant.name,
             variant.fitness_name: chosen.fitness,
             "consistency": chosen.consistency,
-            "winners": chosen.votes.total(),
+            "winners": chosen.winners[..., 0].size,
             "cells": chosen.cells.astype(np.int8).reshape(varying.levels[chosen.columns]),
             "orders": [
                 _row(variant, result, best.snps)
@@ -116,87 +115,67 @@ def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
 def _cross_validate(
     variant: Variant, orders: range, options: Options, rng: np.random.Generator
 ) -> list[_Order]:
-    if not orders:
-        return []
-    data, folds = variant.data, fold_count(options.folds)
+    data, folds, repeats = variant.data, fold_count(options.folds), _repeats(options)
     rule = variant.centred, _CODES[options.ties], _CODES[options.empty or variant.empty]
-    repeats = _repeats(options)
-    labels, expected = np.empty((2, len(orders), repeats, len(data)))
-    winners: list[list[tuple[int, ...]]] = [[] for _ in orders]
-    dealt = []
+    # Without cross-validation the one fold is empty, and everyone is in a second group.
+    dealt = np.ones((repeats, len(data)), np.int64)
+    winners = [np.empty((repeats, folds, order), np.int64) for order in orders]
     for repeat in range(repeats):
-        # Without cross-validation the one fold is empty, and everyone is in a second group.
-        fold = assign_folds(data, options.folds, rng) if folds > 1 else np.ones(len(data), int)
-        dealt.append(fold)
-        search = variant.search(fold, max(folds, 2), options.ties == "high")
-        for index, order in enumerate(orders):
-            best = _fold_winners(variant, search, order, folds)
-            winners[index] += map(tuple, best.tolist())
-            if folds > 1:
-                out = labels[index, repeat], expected[index, repeat]
-                label_held_out(data.genotypes, data.levels, best, fold, variant.values, *rule, *out)
-    results = []
-    for index, elected in enumerate(winners):
-        votes = Counter(elected)
-        most = max(votes.values())
-        leaders = sorted([columns for columns, count in votes.items() if count == most])
-        if len(leaders) > 1 and isinstance(variant, Adjusted):
-            gains = _gains(elected, labels[index] * variant.values, dealt, folds)
-            leaders.sort(key=gains.__getitem__, reverse=True)
-        columns = np.array(leaders[0])
-        cells, own = label_cells(data.genotypes, data.levels, columns, variant.values, *rule)
-        fitness = variant.fitness(own[None])
-        held_out = (
-            (variant.fitness(labels[index]), expected[index]) if folds > 1 else (fitness, None)
-        )
-        results.append(_Order(columns, most, votes, cells, own, fitness, *held_out))
-    return results
+        if folds > 1:
+            dealt[repeat] = assign_folds(data, options.folds, rng)
+        search = variant.search(dealt[repeat], max(folds, 2), options.ties == "high")
+        for of_order in winners:
+            _elect(variant, search, of_order[repeat])
+    return [_judge(variant, rule, dealt, of_order) for of_order in winners]
 
 
-def _fold_winners(variant: Variant, search: Search, order: int, folds: int) -> np.ndarray:
-    """Return folds × order: the best set in each fold's training data."""
-    levels = variant.data.levels
-    factors = len(levels)
-    per_prefix = factors / order * 3**order * (len(variant.values) + 64 * folds) * variant.cost
+def _elect(variant: Variant, search: Search, winners: np.ndarray) -> None:
+    """Fill folds × order with the best set in each fold's training data."""
+    levels, (folds, order) = variant.data.levels, winners.shape
+    work = len(levels) / order * 3**order * (len(variant.values) + 64 * folds) * variant.cost
 
     def among(batch: tuple[np.ndarray, int]) -> tuple[np.ndarray, np.ndarray]:
-        best = np.array([-1] * folds, variant.score_type)
-        winners = np.zeros((folds, order), np.int64)
-        search(levels, *batch, best, winners)
-        return best, winners
+        best: np.ndarray = np.array([-1] * folds, variant.score_type)
+        sets = np.zeros((folds, order), np.int64)
+        search(levels, *batch, best, sets)
+        return best, sets
 
-    size = LANES * (1 + int(_BATCH / (LANES * per_prefix)))
-    parts = spread(among, batches(factors - 1, order - 1, size))
+    size = LANES * (1 + int(BATCH / (LANES * work)))
+    parts = spread(among, batches(len(levels) - 1, order - 1, size))
     if len(parts) == 1:
-        return parts[0][1]
-    return np.array(
-        [min((-best[f], winners[f].tolist()) for best, winners in parts)[1] for f in range(folds)]
-    )
+        winners[:] = parts[0][1]
+        return
+    for fold in range(folds):
+        winners[fold] = min((-best[fold], sets[fold].tolist()) for best, sets in parts)[1]
 
 
-def _gains(
-    winners: list[tuple[int, ...]], gains: np.ndarray, dealt: list[np.ndarray], folds: int
-) -> dict[tuple[int, ...], float]:
-    """Sum what each winner gained on the people held out from it, for GMDR's tie-break."""
-    totals = dict.fromkeys(winners, 0.0)
-    by_fold = [np.bincount(fold, gain, folds) for fold, gain in zip(dealt, gains, strict=True)]
-    for columns, gain in zip(winners, np.concatenate(by_fold), strict=True):
-        totals[columns] += gain
-    return totals
+def _judge(
+    variant: Variant, rule: tuple[bool, int, int], dealt: np.ndarray, winners: np.ndarray
+) -> _Order:
+    """Test one order's winners (repeats × folds × order), and refit the most frequent."""
+    calls, levels, values = variant.data.genotypes, variant.data.levels, variant.values
+    _, folds, order = winners.shape
+    elected = list(map(tuple, winners.reshape(-1, order).tolist()))
+    votes = Counter(elected)
+    most = max(votes.values())
+    leaders = sorted([columns for columns, count in votes.items() if count == most])
+    held_out = expected = None
+    if folds > 1:
+        held_out, expected = label_held_out(calls, levels, winners, dealt, values, *rule)
+        if isinstance(variant, Adjusted):  # GMDR prefers the one that gained most when tested
+            rounds = dealt + folds * np.arange(len(dealt))[:, None]
+            gains = np.bincount(rounds.ravel(), (held_out * values).ravel())
+            leaders.sort(key=lambda leader: -gains[[won == leader for won in elected]].sum())
+    columns = np.array(leaders[0])
+    cells, labels = label_cells(calls, levels, columns, values, *rule)
+    fitness = variant.fitness(labels[None])
+    testing = fitness if held_out is None else variant.fitness(held_out)
+    return _Order(columns, most, winners, cells, labels, fitness, testing, expected)
 
 
 def _merit(variant: Variant) -> Callable[[_Order], tuple[float, int]]:
     """What orders are compared by. Only GMDR asks consistency before taking the smaller."""
     return lambda order: (order.testing, order.consistency * isinstance(variant, Adjusted))
-
-
-def _appearances(results: list[_Order]) -> dict[int, int]:
-    counts: dict[int, int] = {}
-    for result in results:
-        for columns, votes in result.votes.items():
-            for column in columns:
-                counts[column] = counts.get(column, 0) + votes
-    return counts
 
 
 def _error(variant: Variant, result: _Order) -> float | None:
@@ -222,7 +201,7 @@ def _predictor(
     variant: Variant, chosen: _Order, levels: np.ndarray, columns: np.ndarray
 ) -> Callable[[Dataset], np.ndarray]:
     def predict(data: Dataset) -> np.ndarray:
-        high = (chosen.cells > 0)[cell_numbers(data.genotypes, levels, columns)]
+        high = (chosen.cells > 0)[cells_of(data, levels, columns)]
         if not variant.data.quantitative:
             return high.astype(np.float64)
         values, known = variant.values * variant.unit, chosen.labels > 0

@@ -11,7 +11,9 @@ from powerstudy.methods.detector import Detector
 from powerstudy.methods.registry import get_method, method_names
 
 BUILT_IN = [name for name in method_names() if name not in ("python", "command", "sklearn")]
-QUICK = {}
+QUICK = {
+    "cpm": {"min_order": 1, "max_order": 1},  # it refuses pairs with a five-level exposure
+}
 
 
 @pytest.mark.parametrize("clause", CLAUSES, ids=lambda clause: clause.__name__)

@@ -1,12 +1,16 @@
 from collections import Counter
+from fractions import Fraction
+from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.stats import ttest_ind
 
 from powerstudy.dataset import Dataset
 from powerstudy.errors import InputError
 from powerstudy.kernels.threads import limit_threads
 from powerstudy.methods import mdr
+from powerstudy.methods._regression import residuals
 from powerstudy.methods.detector import detect
 from tests.methods import mdr_twin as twin
 from tests.support import monte_carlo_margin, null_dataset, recorded_dataset, recorded_rows
@@ -86,6 +90,58 @@ def test_qmdr_agrees_with_the_slow_twin(seed):
     assert finding.statistic == pytest.approx(max(held_out), abs=1e-4)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_gmdr_agrees_with_the_slow_twin(seed):
+    data, fold = small_case(seed)
+    age = np.random.default_rng(seed).normal(size=(len(data), 1)) + data.outcome[:, None]
+    data = data.replace(covariates=age, covariate_names=("age",))
+    values = [Fraction(value) for value in residuals(data)]
+    for row in detect("mdr", data, folds=fold).details["orders"]:
+        winners, labels = twin.one_order(
+            data.genotypes, values, fold, row["order"], empty="unclassified"
+        )
+        gains = Counter()
+        for number, label, value in zip(fold, labels, values, strict=True):
+            gains[winners[number]] += label * value
+        best = min(winners, key=lambda won: (-winners.count(won), -gains[won], won))
+        assert row["snps"] == names(best)
+        assert row["prediction_error"] == pytest.approx(1 - twin.accuracy(labels, values))
+
+
+def test_qmdr_reports_the_variance_that_training_means_leave():
+    calls, fold = null_dataset(1, snps=1).genotypes, np.arange(400) % 4
+    trait = 50 + 3 * (calls[:, 0] == 1) + np.random.default_rng(1).normal(size=400)
+    groups = calls[:, 0] == 1
+    means = [trait[(groups == g) & (fold != f)].mean() for g, f in zip(groups, fold, strict=True)]
+    finding = detect("mdr", Dataset(calls, trait), folds=fold)
+    assert finding.prediction_error == pytest.approx(np.mean((trait - means) ** 2) / trait.var())
+    assert finding.details["t"] == pytest.approx(ttest_ind(trait[groups], trait[~groups])[0])
+
+
+@pytest.mark.parametrize(
+    ("cases", "controls", "snps", "folds"),
+    [
+        (200, 200, 40, 10),
+        (333, 1001, 18, 7),
+        (64, 64, 35, 2),
+        (25, 90, 17, 20),
+        (50021, 50023, 3, 3),
+    ],
+)
+def test_elects_the_winners_of_plain_counting_at_any_size(cases, controls, snps, folds):
+    data = null_dataset(snps, cases, controls, snps, maf=0.2)
+    calls, fold = data.genotypes.astype(int), np.arange(len(data)) % folds
+    weights = np.where(data.outcome, controls, -cases)
+    pairs, scores = list(combinations(range(snps), 2)), []
+    for a, b in pairs:
+        held = np.bincount(9 * fold + 3 * calls[:, a] + calls[:, b], weights, 9 * folds)
+        held = held.reshape(folds, 9)
+        scores.append((held.sum(axis=0) - held).clip(0).sum(axis=1))
+    expected = np.bincount(np.array(pairs)[np.argmax(scores, axis=0)].ravel(), minlength=snps)
+    finding = detect("mdr", data, min_order=2, max_order=2, folds=fold)
+    assert finding.scores.tolist() == expected.tolist()
+
+
 def test_finds_a_pair_without_main_effects_at_one_case_to_nine_controls():
     data = xor_dataset(1, cases=60, controls=540)
     finding = detect("mdr", data, seed=1, max_order=2)
@@ -121,6 +177,8 @@ def test_predicts_with_the_cells_that_it_reports():
     assert finding.details["balanced_accuracy"] == pytest.approx(accuracy)
     assert finding.interactions[0].statistic == pytest.approx(accuracy)
     assert finding.details["consistency"] == finding.details["winners"] == 30
+    with pytest.raises(InputError, match="same 10 factors"):
+        finding.predict(data.subset(snps=[2, 7]))
 
 
 @pytest.mark.parametrize("trait", [False, True])
@@ -129,7 +187,7 @@ def test_batches_and_threads_change_nothing(trait, monkeypatch):
     if trait:
         data = Dataset(data.genotypes, np.arange(90) % 5)
     whole = detect("mdr", data, seed=1)
-    monkeypatch.setattr(mdr, "_BATCH", 1)
+    monkeypatch.setattr(mdr, "BATCH", 1)
     with limit_threads(2):
         split = detect("mdr", data, seed=1)
     assert split.details["orders"] == whole.details["orders"]
