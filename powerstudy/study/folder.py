@@ -1,15 +1,17 @@
 """A study's folder: its lock, its record while it is unfinished, and its result files."""
 
 import json
+import logging
 import os
+import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from powerstudy.errors import InputError
-from powerstudy.files import atomic, write_text
+from powerstudy.files import atomic, remove_scratch, write_text
 from powerstudy.study.store import Store
 from powerstudy.variables import FORMAT_VERSION
 
@@ -23,8 +25,11 @@ OUTPUTS = (
     "report.html",
     "figures",
     "tables",
+    "rescored",
     "result.nc",  # last, so that a move that is cut short is taken up again
 )
+
+log = logging.getLogger(__name__)
 
 
 class Folder:
@@ -46,15 +51,27 @@ class Folder:
             raise InputError(
                 f"{self.path} has a {theirs[0]} that is not from a study; choose another folder"
             )
-        self.path.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.path / ".lock")
         try:
+            self.path.mkdir(parents=True, exist_ok=True)
             lock.acquire(blocking=False)
         except Timeout:
             raise InputError(
                 f"another run is using {self.path}; wait for it, or choose another folder"
             ) from None
+        except OSError as error:
+            reason = "it is a file" if self.path.is_file() else error.strerror
+            raise InputError(
+                f"cannot write to the folder {self.path} ({reason}); choose another with --out"
+            ) from None
         try:
+            for place in (
+                self.path,
+                self.path / "figures",
+                self.path / "tables",
+                *self.store.folder.glob("*"),
+            ):
+                remove_scratch(place)
             yield self
         finally:
             lock.release()
@@ -65,17 +82,23 @@ class Folder:
 
     def save(self, result: "xr.Dataset") -> None:
         """Write `result.nc`. The files of a different study move to `earlier/` first."""
-        content = _netcdf(result)
-        if self.result_file.exists() and not _same_study(self.result_file, result):
-            places = (self.path / "earlier" / str(number) for number in count(1))
-            place = next(place for place in places if not (place / "result.nc").exists())
-            place.mkdir(parents=True, exist_ok=True)
-            for name in OUTPUTS:
-                if (self.path / name).exists():
-                    (self.path / name).replace(place / name)
         with atomic(self.result_file) as scratch:
-            scratch.write_bytes(content)
+            scratch.write_bytes(_netcdf(result))
+            if self.result_file.exists() and not _supersedes(result, self.result_file):
+                self._set_aside()
         self.pending_file.unlink(missing_ok=True)
+
+    def _set_aside(self) -> None:
+        places = (self.path / "earlier" / str(number) for number in count(1))
+        place = next(place for place in places if not (place / "result.nc").exists())
+        place.mkdir(parents=True, exist_ok=True)
+        for name in OUTPUTS:
+            if (self.path / name).is_dir():  # it may have been moved, and drawn again since
+                shutil.copytree(self.path / name, place / name, dirs_exist_ok=True)
+                shutil.rmtree(self.path / name)
+            elif (self.path / name).exists():
+                (self.path / name).replace(place / name)
+        log.info("The earlier result is now in %s.", place)
 
 
 def load_result(path: str | os.PathLike[str]) -> "xr.Dataset":
@@ -86,9 +109,12 @@ def load_result(path: str | os.PathLike[str]) -> "xr.Dataset":
     from powerstudy.study.result import assemble
 
     folder = Folder(path)
-    if folder.pending_file.exists():
+    pending = None
+    with suppress(FileNotFoundError, NotADirectoryError):  # a running study may end at any moment
+        pending = folder.pending_file.read_bytes()
+    if pending is not None:
         with _readable(folder.pending_file):
-            return assemble(_known(json.loads(folder.pending_file.read_bytes())), folder.store)
+            return assemble(_known(json.loads(pending)), folder.store)
     file = folder.path if folder.path.is_file() else folder.result_file
     if not file.exists():
         raise InputError(f"{path} holds no study; `powerstudy run` writes to results/<experiment>/")
@@ -120,7 +146,7 @@ def _readable(file: Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
-    except (OSError, ValueError, KeyError) as error:
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError) as error:
         raise InputError(f"{file} is damaged, or is not a powerstudy result ({error})") from None
 
 
@@ -133,13 +159,15 @@ def _known(record: dict[str, Any]) -> dict[str, Any]:
     return record
 
 
-def _same_study(file: Path, result: "xr.Dataset") -> bool:
+def _supersedes(result: "xr.Dataset", file: Path) -> bool:
+    """Whether the file holds the same study, and no more of it."""
     try:
         with _open(file) as earlier:
-            records = [json.loads(study.attrs["record"]) for study in (earlier, result)]
+            old, new = [json.loads(study.attrs["record"]) for study in (earlier, result)]
     except InputError:
         return False
-    return all(records[0][key] == records[1][key] for key in ("experiment", "scenarios"))
+    same = all(old[key] == new[key] for key in ("experiment", "scenarios"))
+    return same and new["finished"] >= old["finished"]
 
 
 def _netcdf(result: "xr.Dataset") -> Any:

@@ -55,7 +55,7 @@ def estimate_plan(plan: Plan, out: Path, jobs: int | None) -> dict[str, float]:
     """
     *_, count = checkpoints(plan.experiment)
     targets = dict.fromkeys(plan.jobs.values(), count) | _calibration(plan)
-    with closing(Workers({"name": "local"}, jobs)) as workers:
+    with closing(Workers(plan.experiment.backend, jobs)) as workers:
         datasets, seconds = Scheduler(Folder(out).store, workers).estimate(targets)
     return {
         "scenarios": len(plan.record["scenarios"]),

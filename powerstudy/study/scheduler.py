@@ -1,22 +1,28 @@
 """Cut the missing replicates into tasks of a useful size, run them, and store what comes back."""
 
 import time
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from powerstudy.kernels.threads import allowed_cores
 from powerstudy.study.backends import Workers
 from powerstudy.study.store import Store
 from powerstudy.study.work import Done, Job, Task, analyse
 
 TASK_SECONDS = 0.5
-PILOT_SECONDS = 0.02
-WORKER_START_SECONDS = 1.5
+TASKS_PER_SECOND = 40
+"""On a large cluster tasks grow longer, so that this process can keep up with storing them."""
 MAX_TASK_REPLICATES = 5000
+PILOT_SECONDS = 0.02
+ESTIMATE_SECONDS = 1.0, 10.0
+"""A dry run times replicates for about the first of these, and starts none after the second."""
+WORKER_START_SECONDS = 1.5
 
 
 class Progress(NamedTuple):
@@ -32,20 +38,17 @@ Watcher = Callable[[Progress], object]
 
 @dataclass
 class _Backlog:
-    """What one job lacks. `needs` masks `replicates` for each detector."""
+    """Replicates that lack every detector of `job`, and so cost about the same."""
 
+    number: int
     job: Job
     replicates: np.ndarray
-    needs: dict[str, np.ndarray]
-    cost: float | None
-    left: int = 0
     taken: int = 0
 
-    def task(self, number: int, size: int, budget: float = np.inf) -> Task:
-        part = slice(self.taken, self.taken + size)
-        needs = {key: mask[part] for key, mask in self.needs.items() if mask[part].any()}
-        job = replace(self.job, detectors={key: self.job.detectors[key] for key in needs})
-        return Task(number, job, self.replicates[part], needs, budget)
+    def task(self, size: int, budget: float = np.inf) -> Task:
+        replicates = self.replicates[self.taken : self.taken + size]
+        needs = dict.fromkeys(self.job.detectors, np.ones(len(replicates), bool))
+        return Task(self.number, self.job, replicates, needs, budget)
 
 
 class Scheduler:
@@ -57,86 +60,121 @@ class Scheduler:
     def __init__(self, store: Store, workers: Workers, watcher: Watcher | None = None) -> None:
         self.store, self.workers, self.watcher = store, workers, watcher
         self.done = self.total = 0
+        self._cores = min(workers.count, allowed_cores()) if workers.local else workers.count
         self._reached: dict[str, int] = {}
-        self._costs: dict[str, float] = {}
+        self._timed: dict[tuple[str, ...], float] = {}
         self._compiled: set[str] = set()
-        self._backlogs: list[_Backlog] = []
         self._spread = not workers.optional
-        self._seconds_left: float | None = None
+        self._backlogs: list[_Backlog] = []
+        self._left = self._costs = np.empty(0)  # of each backlog; a cost is NaN until it is timed
 
     def run(self, targets: Mapping[Job, int]) -> None:
         """Bring each job up to its number of replicates."""
-        self._pilot(targets)
-        tasks = []
-        for number, backlog in enumerate(self._backlogs):
-            size = int(np.clip(TASK_SECONDS / (backlog.cost or 1e-6), 1, MAX_TASK_REPLICATES))
-            while backlog.taken < len(backlog.replicates):
-                tasks.append(backlog.task(number, size))
-                backlog.taken += size
-        started, planned = time.perf_counter(), self._work_left()
-        left = planned
-        for done in self._results(tasks):
-            left -= done.count * (self._backlogs[done.number].cost or 0)
-            elapsed = time.perf_counter() - started
-            # Trust the pilot at first, and the observed pace as it accumulates.
-            pace = (elapsed + 2 / self.workers.count) / (planned - left + 2)
-            self._seconds_left = max(left, 0) * pace
-            self._keep(done)
+        self._find_backlogs(targets)
+        self._report(None)
+        # One BLAS thread here as in the workers: more could round differently.
+        with threadpool_limits(1):
+            self._pilot()
+            started, worked = time.perf_counter(), 0.0
+            with closing(self._results(self._tasks())) as results:
+                for done in results:
+                    self._time(done)
+                    self._keep(done)
+                    worked += done.count * done.cost
+                    # Trust the pilot at first, and the observed pace as it accumulates.
+                    pace = (time.perf_counter() - started + 2 / self._cores) / (worked + 2)
+                    self._report(self._work_left() * pace)
 
     def estimate(self, targets: Mapping[Job, int]) -> tuple[int, float]:
-        """Return the datasets that `run` would analyse and its seconds, by timing a few."""
-        self._pilot(targets, keep=False)
-        return self.total, self._work_left() / self.workers.count
+        """Return the datasets that `run` would analyse and its seconds, by timing a few here."""
+        self._find_backlogs(targets)
+        usual, most = ESTIMATE_SECONDS
+        budget = max(usual / (len(self._backlogs) or 1), PILOT_SECONDS)
+        with threadpool_limits(1):
+            for backlog in self._uncompiled():
+                analyse(backlog.task(1)._replace(threads=None))
+            deadline = time.perf_counter() + most
+            # In a shuffled order, so that those timed stand for the rest of a large grid.
+            for number in np.random.default_rng(0).permutation(len(self._backlogs)):
+                if time.perf_counter() < deadline:
+                    self._time(analyse(self._backlogs[number].task(MAX_TASK_REPLICATES, budget)))
+        if self.total and self._worth_spreading():
+            return self.total, self._work_left() / min(
+                self._cores, self.total
+            ) + WORKER_START_SECONDS
+        return self.total, self._work_left()
 
-    def _pilot(self, targets: Mapping[Job, int], *, keep: bool = True) -> None:
-        """Find what is missing, and time a few replicates of each job."""
-        backlogs = (self._backlog(job, count) for job, count in targets.items())
-        self._backlogs = [backlog for backlog in backlogs if backlog.left]
-        self.total += sum(backlog.left for backlog in self._backlogs)
-        self._seconds_left = None
-        self._report()
+    def _find_backlogs(self, targets: Mapping[Job, int]) -> None:
+        parts = (part for job, count in targets.items() for part in self._missing(job, count))
+        self._backlogs = [_Backlog(number, *part) for number, part in enumerate(parts)]
+        self._left = np.array([len(backlog.replicates) for backlog in self._backlogs], np.int64)
+        self._costs = np.array(
+            [self._timed.get(tuple(backlog.job.detectors), np.nan) for backlog in self._backlogs]
+        )
+        self.total += int(self._left.sum())
 
-        def note(done: Done) -> None:
-            if keep:
-                self._backlogs[done.number].taken += done.count
-                self._keep(done)
-
-        for number, backlog in enumerate(self._backlogs):
-            methods = {backlog.job.detectors[key].method.name for key in backlog.needs}
-            if self.workers.local and not methods <= self._compiled:
-                self._compiled |= methods  # compile here, once, and not in every worker
-                note(analyse(backlog.task(number, 1)._replace(threads=self.workers.count)))
-        pilots = [
-            backlog.task(number, MAX_TASK_REPLICATES, PILOT_SECONDS)
-            for number, backlog in enumerate(self._backlogs)
-            if backlog.cost is None and backlog.left
-        ]
-        for done in self._results(pilots):
-            backlog = self._backlogs[done.number]
-            backlog.cost = self._costs[backlog.job.simulator.identity] = done.cost
-            note(done)
-
-    def _backlog(self, job: Job, count: int) -> _Backlog:
-        missing = {}
+    def _missing(self, job: Job, count: int) -> Iterator[tuple[Job, np.ndarray]]:
+        """Yield each set of a job's detectors that some replicates lack, with those replicates."""
+        groups: dict[tuple[str, ...], np.ndarray] = {(): np.arange(count)}
         for key in job.detectors:
             start = self._reached.get(key, 0)
-            missing[key] = np.arange(count) >= start
+            self._reached[key] = max(start, count)
+            lacks = np.arange(count) >= start
             if start < count and (stored := self.store.load(key, ())):
                 finished = stored["replicate"][~stored["failed"]]
-                missing[key][finished[finished < count]] = False
-            self._reached[key] = max(start, count)
-        replicates = np.flatnonzero(np.any(list(missing.values()), axis=0))
-        needs = {key: mask[replicates] for key, mask in missing.items() if mask.any()}
-        cost = self._costs.get(job.simulator.identity)
-        return _Backlog(job, replicates, needs, cost, left=len(replicates))
+                lacks[finished[finished < count]] = False
+            groups = {
+                keys: numbers[mask]
+                for earlier, numbers in groups.items()
+                for keys, mask in ((earlier, ~lacks[numbers]), ((*earlier, key), lacks[numbers]))
+                if mask.any()
+            }
+        for keys, numbers in groups.items():
+            if keys:
+                yield replace(job, detectors={key: job.detectors[key] for key in keys}), numbers
 
-    def _results(self, tasks: list[Task]) -> Iterator[Done]:
-        queue = deque(tasks)
-        while queue and not self._worth_spreading():
-            yield analyse(queue.popleft())
-        if queue:
-            with closing(self.workers.map(queue)) as results:
-                yield from results
+    def _uncompiled(self) -> Iterator[_Backlog]:
+        """Yield a backlog for each method that has not yet run in this process."""
+        for backlog in self._backlogs:
+            methods = {detector.method.name for detector in backlog.job.detectors.values()}
+            if not methods <= self._compiled:
+                self._compiled |= methods
+                yield backlog
+
+    def _pilot(self) -> None:
+        """Compile here, once, and not in every worker; then time a few replicates of each job."""
+
+        def note(done: Done) -> None:
+            self._backlogs[done.number].taken += done.count
+            self._keep(done)
+            self._report(None)
+
+        if self.workers.local:
+            for backlog in self._uncompiled():
+                note(analyse(backlog.task(1)._replace(threads=self._cores)))
+        untimed = np.flatnonzero(np.isnan(self._costs) & (self._left > 0))
+        pilots = (self._backlogs[n].task(MAX_TASK_REPLICATES, PILOT_SECONDS) for n in untimed)
+        with closing(self._results(pilots)) as results:
+            for done in results:
+                self._time(done)
+                note(done)
+
+    def _tasks(self) -> Iterator[Task]:
+        """Each is sized as it is drawn, so one misleading timing does not last."""
+        seconds = max(TASK_SECONDS, self.workers.count / TASKS_PER_SECOND)
+        for backlog in self._backlogs:
+            while backlog.taken < len(backlog.replicates):
+                size = int(np.clip(seconds / self._costs[backlog.number], 1, MAX_TASK_REPLICATES))
+                yield backlog.task(size)
+                backlog.taken += size
+
+    def _results(self, tasks: Iterable[Task]) -> Generator[Done, None, None]:
+        tasks = iter(tasks)
+        for task in tasks:
+            if self._worth_spreading():
+                yield from self.workers.map(chain([task], tasks))
+                return
+            yield analyse(task)
 
     def _worth_spreading(self) -> bool:
         if not self._spread and self.workers.count > 1:
@@ -144,17 +182,22 @@ class Scheduler:
         return self._spread
 
     def _work_left(self) -> float:
-        """Seconds on one core, taking jobs that are not yet timed to be like the slowest."""
-        slowest = max(self._costs.values(), default=0)
-        return sum(backlog.left * (backlog.cost or slowest) for backlog in self._backlogs)
+        """Seconds on one core, taking backlogs that are not yet timed to be like the others."""
+        untimed = np.isnan(self._costs)
+        if untimed.all():
+            return 0.0
+        return float(self._left @ np.where(untimed, self._costs[~untimed].mean(), self._costs))
+
+    def _time(self, done: Done) -> None:
+        keys = tuple(self._backlogs[done.number].job.detectors)
+        self._costs[done.number] = self._timed[keys] = max(done.cost, 1e-6)
 
     def _keep(self, done: Done) -> None:
+        self._left[done.number] -= done.count
         for key, block in done.blocks.items():
-            self.store.add(key, block)
-        self._backlogs[done.number].left -= done.count
+            self.store.add(key, block, last=not self._left[done.number])
         self.done += done.count
-        self._report()
 
-    def _report(self) -> None:
+    def _report(self, seconds_left: float | None) -> None:
         if self.watcher:
-            self.watcher(Progress(self.done, self.total, self._seconds_left))
+            self.watcher(Progress(self.done, self.total, seconds_left))
