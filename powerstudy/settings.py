@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import msgspec
 from msgspec import Meta
@@ -29,7 +29,7 @@ def build(schema: type[T], given: Any) -> T:
 
     Letter case is free in keys and in choices. Fields that are dataclasses are built in turn.
     """
-    hints = _hints(schema)
+    hints = _hints(cast(type, schema))
     values = {}
     for key, value in with_keys(given, hints).items():
         values[key] = convert(key, value, hints[key])

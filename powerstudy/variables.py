@@ -78,7 +78,7 @@ FINDINGS = {
 CONTEXT = {
     "status": _each(", ".join(STATUSES), dtype=object, empty=NOT_RUN),
     "reason": Variable(("detector",), "why it is infeasible, or the first failure", object, ""),
-    "seconds": _cell("mean time of the method on one dataset"),
+    "seconds": _cell("mean CPU time of the method on one dataset"),
     "null_statistic": Variable(("detector", "null_replicate"), "statistic on calibration data"),
     "planned": Variable((), "replicates asked for", np.int64, 0),
     "model_prevalence": Variable((), "share of the population affected, or the trait's mean"),

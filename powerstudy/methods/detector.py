@@ -53,7 +53,9 @@ class Detector:
         with inside(name):
             given = with_keys(settings or {}, option_names(name, settings))
             shared = build(Shared, {key: given[key] for key in shared_keys if key in given})
-            options = build(method.options, {key: given[key] for key in own_keys if key in given})
+            options: Any = build(
+                method.options, {key: given[key] for key in own_keys if key in given}
+            )
             if shared.select and "scores" not in method.gives:
                 raise InputError("select needs a method that ranks SNPs")
             with inside("filter"):

@@ -91,9 +91,8 @@ class Judge:
     def locatable(self) -> np.ndarray:
         """Whether each finding holds what `found` asks about."""
         selects, ranks = self.count >= 0, (self.rank > 0).any(axis=0)
-        return {"selected": selects, "scores": ranks}.get(
-            NEEDS[self.scoring.success], selects | ranks
-        )
+        holds = {"selected": selects, "scores": ranks, "p_value": selects | ranks}
+        return np.asarray(holds[NEEDS[self.scoring.success]])
 
     def found(self) -> np.ndarray:
         """Whether the causal SNPs were found, leaving p-values aside. True if there are none."""

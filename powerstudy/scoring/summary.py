@@ -94,7 +94,7 @@ def _size_matched(
     statistic = stored["statistic"]
     found = judge.found() & ok & ~np.isnan(statistic)
     serves = (ok & ~np.isnan(statistic) & (judge.locatable() | judge.null)).any(axis=-1)
-    luck = np.random.default_rng(seed).random(ok.shape[-1])
+    luck: np.ndarray = np.random.default_rng(seed).random(ok.shape[-1:])
     values = np.full((*ok.shape[:2], 4), np.nan)
     for cell in zip(*np.nonzero(serves), strict=True):
         null, done = stored["null_statistic"][cell], ok[cell] | failed[cell]

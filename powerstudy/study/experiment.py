@@ -1,6 +1,7 @@
 """An experiment's settings: Hydra's defaults, then the file, then the overrides."""
 
 import os
+import re
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, fields
@@ -13,6 +14,7 @@ from msgspec import Meta
 
 from powerstudy.errors import InputError, inside, unknown
 from powerstudy.formats.text import parse_yaml, read_text
+from powerstudy.methods.detector import OWN_CODE
 from powerstudy.scoring.rules import Scoring
 from powerstudy.settings import Count, CountOrZero, Seed, build, plain, with_keys
 from powerstudy.study.catalog import find_experiment
@@ -21,6 +23,8 @@ from powerstudy.study.overrides import Sweep, merged
 from powerstudy.study.published import Published
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
+
+_FILE_KEYS = {"models", "genotypes", "files", *OWN_CODE}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -239,11 +243,15 @@ def _without_axes(
 def _files_beside(folder: Path, settings: Any, key: str = "") -> Any:
     """Make the names of files that lie beside the experiment file work from anywhere."""
     if isinstance(settings, dict):
-        return {k: _files_beside(folder, v, str(k).lower()) for k, v in settings.items()}
+        return {
+            k: _files_beside(folder, v, str(k).lower().rpartition(".")[2])
+            for k, v in settings.items()
+        }
     if isinstance(settings, list):
         return [_files_beside(folder, item, key) for item in settings]
-    if isinstance(settings, str) and key in ("models", "genotypes", "function", "command"):
-        file = settings.rpartition(":")[0] if key == "function" else settings
-        if os.path.isfile(folder / file) and folder.resolve() != Path.cwd():  # noqa: PTH113
+    if isinstance(settings, str) and key in _FILE_KEYS:
+        file = folder / re.sub(r"(?<=\.py):[\w.]+$|#\d+$", "", settings)
+        there = os.path.isfile(file) or (key == "files" and os.path.isdir(file))  # noqa: PTH112, PTH113
+        if there and folder.resolve() != Path.cwd():
             return str(folder / settings)
     return settings

@@ -69,10 +69,11 @@ def make_plan(name: str, experiment: Experiment, earlier: Record | None = None) 
         for scenario in planner.scenarios(label, source, applied(base, points))
     ]
     _check_runnable(planner, scenarios)
+    settings = {key: value for key, value in plain(experiment).items() if key != "backend"}
     record = {
         "format_version": FORMAT_VERSION,
         "name": name,
-        "experiment": {key: value for key, value in plain(experiment).items() if key != "backend"},
+        "experiment": settings | {"models": list(sources.values())},
         "versions": {"python": platform.python_version()}
         | {package: version(package) for package in ("powerstudy", "numpy", "numba", "scipy")},
         "coords": coords,
@@ -89,8 +90,11 @@ class _Planner:
     def __init__(self, experiment: Experiment, earlier: Record | None) -> None:
         self.experiment = experiment
         self.stored: dict[str, Any] = {}
+        self.refused: dict[str, str] = {}
         if earlier and earlier["experiment"]["tables"] == experiment.tables:
             self.stored = earlier["models"]
+            unbuilt = (s for s in earlier["scenarios"] if s["model"] not in self.stored)
+            self.refused = {s["model"]: s["cells"][0]["reason"] for s in unbuilt}
         self.model_records: dict[str, Any] = {}
         self.methods: dict[str, Any] = {}
         self.gives: set[str] = set()
@@ -149,6 +153,8 @@ class _Planner:
         return make_simulator(null, design, self.experiment.seed + _CALIBRATION_SEED)
 
     def _tables(self, key: str, source: Any, overrides: Mapping[str, Any]) -> list[Model]:
+        if key in self.refused:
+            raise Infeasible(self.refused[key])
         if key in self.stored:
             tables = [Model.from_record(record) for record in self.stored[key]]
         else:

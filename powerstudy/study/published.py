@@ -124,7 +124,7 @@ def _property(claim: Claim, model: Model) -> dict[str, Any]:
         "published": f"{claim.value:g}",
         "computed": f"{value:.4f}",
         "expected": f"± {claim.unit:g}",
-        "agrees": bool(abs(value - claim.value) <= claim.unit),
+        "agrees": bool(abs(value - (claim.value or 0)) <= claim.unit),
     }
 
 
@@ -147,7 +147,9 @@ def _lead(claim: Claim, label: str, ours: Mapping[str, Any], size: int) -> dict[
 
     rival = str(claim.over)
     first, second = np.ogrid[: size + 1, : size + 1]
-    chances = np.outer(_predictive(*ours[label], size), _predictive(*ours[rival], size))
+    chances = np.outer(
+        *(_predictive(ours[name][0], ours[name][1], size) for name in (label, rival))
+    )
     # The half lets a lead of one replicate, which Yates's correction erases, keep its sign.
     evidence = np.sign(first - second) * (yates_statistic(first, size, second, size) + 0.5)
     low, high = claim.p if isinstance(claim.p, tuple) else (claim.p or 0, claim.p or 1)

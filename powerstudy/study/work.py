@@ -53,7 +53,7 @@ class Done(NamedTuple):
 
     number: int
     blocks: dict[str, Block]
-    count: int
+    count: int  # type: ignore[assignment]
     cost: float
 
 
@@ -91,13 +91,15 @@ class _Trial:
     def row(self, detector: Detector) -> dict[str, Any]:
         number = self.replicate.number
         rng = self.job.simulator.rng(number, f"method:{detector.method.name}")
-        start = time.perf_counter()
+        # CPU time does not grow when the machine is busy, but misses a user's child process.
+        clock = time.perf_counter if detector.method.external else time.thread_time
+        start = clock()
         try:
             finding = detector.run(self.replicate.data, rng)
-            seconds = time.perf_counter() - start
+            seconds = clock() - start
             values = self._describe(finding, "selected" in detector.gives) | self._test(finding)
         except Exception as error:
-            seconds = time.perf_counter() - start
+            seconds = clock() - start
             values = {"failed": True, "message": _message(error)}
         return {"replicate": number, "seconds": seconds, **self.truth, **values}
 

@@ -1,0 +1,114 @@
+import pytest
+
+from powerstudy import InputError
+from powerstudy.api import prepare
+from powerstudy.study.catalog import experiment_names
+from powerstudy.study.experiment import compose, read_experiment
+from powerstudy.study.overrides import as_arguments, parse_overrides
+
+FILE = """\
+models: [he2009/two_locus_5]
+design: {cases: 100, snps: 10}
+grid:
+  maf: [0.2, 0.5]
+methods:
+  mdr: {max_order: 2}
+  plr:
+replicates: 7
+"""
+
+
+@pytest.fixture
+def composed(tmp_path):
+    def make(*arguments, content=FILE):
+        path = tmp_path / "study.yaml"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return compose(read_experiment(path)[1], parse_overrides(arguments))
+
+    return make
+
+
+def test_overrides_merge_into_the_file(composed):
+    experiment = composed("design.snps=12", "controls=50", "methods.mdr.folds=5", "prevalence=0.2")
+    assert experiment.design == {"cases": 100, "snps": 12, "controls": 50}
+    assert experiment.methods == {"mdr": {"max_order": 2, "folds": 5}, "plr": {}}
+    assert (experiment.model, experiment.replicates, experiment.seed) == ({"prevalence": 0.2}, 7, 1)
+
+
+@pytest.mark.parametrize(
+    ("argument", "grid"),
+    [
+        ("maf=0.3", {"maf": [0.3]}),
+        ("model.maf=0.3", {"maf": [0.3]}),
+        ("maf=[0.1,0.3]", {"maf": [[0.1, 0.3]]}),
+        ("grid.maf=[0.1,0.3]", {"maf": [0.1, 0.3]}),
+        ("maf=range(0.1,0.35,0.1)", {"maf": [0.1, 0.2, 0.3]}),
+        ("cases=50,80", {"maf": [0.2, 0.5], "cases": [50, 80]}),
+        ("methods.mdr.folds=2,5", {"maf": [0.2, 0.5], "mdr.folds": [2, 5]}),
+        ("~grid.maf", {}),
+    ],
+)
+def test_the_grid_never_overrules_an_override(composed, argument, grid):
+    assert composed(argument).grid == grid
+
+
+def test_methods_can_be_chosen_added_and_removed(composed):
+    assert composed("methods=[boost,mdr]").methods == {"boost": {}, "mdr": {"max_order": 2}}
+    assert list(composed("~methods.plr").methods) == ["mdr"]
+    assert list(composed("+methods.boost={}").methods) == ["mdr", "plr", "boost"]
+
+
+def test_a_count_of_replicates_replaces_the_precision_of_the_file(composed):
+    assert composed("replicates=9", content=FILE + "precision: 0.02").precision is None
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        FILE.encode("utf-8-sig"),
+        FILE.encode("utf-16"),
+        FILE.replace("\n", "\r\n\r\n"),
+        FILE.replace("grid", "Grid").replace("maf", "MAF"),
+    ],
+    ids=["byte-order mark", "UTF-16", "blank lines", "letter case"],
+)
+def test_a_file_reads_the_same_however_it_was_saved(composed, content):
+    assert composed(content=content) == composed()
+
+
+def test_a_file_cannot_read_the_environment(composed):
+    assert composed(content=FILE + "description: ${oc.env:HOME}").description == "${oc.env:HOME}"
+
+
+def test_aliases_that_multiply_are_refused(composed):
+    lines = [f"a{i}: &a{i} [{', '.join([f'*a{i - 1}'] * 9)}]" for i in range(1, 12)]
+    with pytest.raises(InputError, match="limit"):
+        composed(content="\n".join(["a0: &a0 [1]", *lines]))
+
+
+def test_recorded_arguments_read_back_as_the_same_settings():
+    settings = {"a": {"b": [1, "x y", {"c": None}], "d": "true"}, "e": 1e-06, "f": "é/1", "g": {}}
+    assert parse_overrides(as_arguments(settings)) == settings
+
+
+def test_files_beside_an_experiment_are_found_from_anywhere(composed, tmp_path):
+    (tmp_path / "mine.yaml").write_text("loci: 2")
+    assert composed(content=FILE.replace("he2009/two_locus_5", "mine.yaml")).models == (
+        str(tmp_path / "mine.yaml"),
+    )
+
+
+def test_composing_leaves_a_callers_hydra_alone(composed):
+    import hydra
+
+    from powerstudy.study.experiment import _defaults
+
+    _defaults.cache_clear()
+    with hydra.initialize_config_module("powerstudy.conf", version_base="1.3"):
+        composed()
+        assert hydra.compose("config").seed == 1
+
+
+@pytest.mark.parametrize("name", experiment_names())
+def test_every_shipped_experiment_can_be_planned(name):
+    assert prepare(name, {}).jobs
