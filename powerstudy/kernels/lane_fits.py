@@ -1,4 +1,4 @@
-"""Small regressions, sixteen at a time with one in each vector lane.
+"""Small logistic regressions, sixteen at a time with one in each vector lane.
 
 A scan fits millions of models of one shape, too many for `kernels.logistic` to take in turn. Here
 the last axis of an array is the lane, and a lane's result never depends on the other lanes.
@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from powerstudy.kernels.compiler import kernel
-from powerstudy.kernels.vector_math import exp, log
+from powerstudy.kernels.vector_math import aligned, exp, log
 from powerstudy.kernels.vectors import (
     LANES,
     any_at_least,
     filled,
+    inlined,
     load,
     maximum,
     store,
@@ -38,7 +39,7 @@ class Lanes(NamedTuple):
     Attributes:
         factor: Rows × lanes, like the next two.
         people: The size of each row.
-        outcome: Its cases, or its trait.
+        cases: How many of them are cases.
         beta: Columns × lanes, like the next three.
         step: The last change of `beta`.
         row: One row of the design.
@@ -50,7 +51,7 @@ class Lanes(NamedTuple):
     codings: np.ndarray
     factor: np.ndarray
     people: np.ndarray
-    outcome: np.ndarray
+    cases: np.ndarray
     beta: np.ndarray
     step: np.ndarray
     row: np.ndarray
@@ -61,20 +62,18 @@ class Lanes(NamedTuple):
 def make_lanes(shared: np.ndarray, codings: np.ndarray) -> Lanes:
     """Set aside the arrays for a design."""
     rows, columns = shared.shape
-    information = np.zeros((columns, columns, LANES))
-    return Lanes(
-        shared, codings, *np.zeros((3, rows, LANES)), *np.zeros((4, columns, LANES)), information
-    )
+    by_row, room = aligned((3, rows, LANES)), aligned((4 + columns, columns, LANES))
+    return Lanes._make([shared, codings, *by_row, *room[:4], room[4:]])
 
 
 @kernel
 def fit_logistic(lanes: Lanes, columns: int) -> Any:
     """Fit the first `columns` by Newton's method, starting from `beta`; return the deviances."""
     beta, step, score = lanes.beta, lanes.step, lanes.score
-    zero, converged = filled(beta, 0), filled(beta, _CONVERGED)
-    reached = filled(beta, np.inf)
+    zero, one, converged = filled(beta, 0), filled(beta, 1), filled(beta, _CONVERGED)
+    reached = before = filled(beta, np.inf)
     for _ in range(_MAX_STEPS):
-        deviance = derivatives(lanes, columns, np.bool_(False))
+        deviance = _derivatives(lanes, columns)
         promised = eliminate(lanes.information, score, columns)
         # Where the fit got worse, take back half of the last step.
         limit = reached + 1e-12 * (reached + 1.0)
@@ -82,21 +81,23 @@ def fit_logistic(lanes: Lanes, columns: int) -> Any:
         if not any_at_least(where_greater(deviance, limit, converged, promised), converged):
             break
         _substitute(lanes.information, score, columns)
+        # Under separation a coefficient heads for infinity, and each step promises 1/e of what the
+        # one before did. Longer strides then get there in fewer steps.
+        off = promised / before - 0.37
+        stride = where_greater(maximum(100.0 * off * off, promised), one, one, 6.0 * one)
+        before = promised
         for j in range(0, columns * LANES, LANES):
             half = 0.5 * load(step, j)
-            ahead = where_greater(converged, promised, zero, load(score, j))
+            ahead = where_greater(converged, promised, zero, stride * load(score, j))
             store(beta, j, load(beta, j) + where_greater(deviance, limit, zero - half, ahead))
             store(step, j, where_greater(deviance, limit, half, ahead))
     return reached
 
 
-@kernel
-def derivatives(lanes: Lanes, columns: int, linear: bool) -> Any:
-    """Fill `score` and the lower triangle of `information` at `beta`; return the deviances.
-
-    The deviance of a `linear` model is its residual sum of squares.
-    """
-    shared, codings, factor, people, outcome, beta, _, row, score, information = lanes
+@inlined
+def _derivatives(lanes: Lanes, columns: int) -> Any:
+    """Fill `score` and the lower triangle of `information` at `beta`; return the deviances."""
+    shared, codings, factor, people, cases, beta, _, row, score, information = lanes
     zero, one, width = filled(beta, 0), filled(beta, 1), len(information) * LANES
     for j in range(columns):
         store(score, j * LANES, zero)
@@ -115,20 +116,18 @@ def derivatives(lanes: Lanes, columns: int, linear: bool) -> Any:
                 value = where_greater(one, off * off, value, zero)
             store(row, j * LANES, value)
             eta += value * load(beta, j * LANES)
-        seen = load(outcome, i * LANES)
-        if linear:
-            residual, weight = seen - size * eta, size
-            deviance += residual * residual
-        else:
-            # Working with the less likely class keeps the tails exact.
-            sign = where_greater(eta, zero, filled(beta, -1), one)
-            odds = exp(sign * eta)
-            unlikely = odds / (odds + 1.0)
-            surprises = where_greater(eta, zero, size - seen, seen)
-            deviance += 2.0 * (size * log(odds + 1.0) - surprises * sign * eta)
-            residual = sign * (surprises - size * unlikely)
-            weight = size * unlikely * (1.0 - unlikely)
+        seen = load(cases, i * LANES)
+        # Working with the less likely class keeps the tails exact.
+        sign = where_greater(eta, zero, filled(beta, -1), one)
+        odds = exp(sign * eta)
+        unlikely = odds / (odds + 1.0)
+        surprises = where_greater(eta, zero, size - seen, seen)
+        deviance += 2.0 * (size * log(odds + 1.0) - surprises * sign * eta)
+        residual = sign * (surprises - size * unlikely)
+        weight = size * unlikely * (1.0 - unlikely)
         for j in range(columns):
+            if shared[i, j] == 0.0:
+                continue
             value = load(row, j * LANES)
             store(score, j * LANES, load(score, j * LANES) + value * residual)
             value *= weight
@@ -138,7 +137,7 @@ def derivatives(lanes: Lanes, columns: int, linear: bool) -> Any:
     return deviance
 
 
-@kernel
+@inlined
 def eliminate(matrix: np.ndarray, vector: np.ndarray, size: int) -> Any:
     """Factor the corner of a positive semi-definite A as L D Lᵀ, and return vᵀA⁻¹v.
 
@@ -167,7 +166,7 @@ def eliminate(matrix: np.ndarray, vector: np.ndarray, size: int) -> Any:
     return form
 
 
-@kernel
+@inlined
 def _substitute(matrix: np.ndarray, vector: np.ndarray, size: int) -> None:
     """After `eliminate`, turn the vector into A⁻¹v."""
     width = len(matrix) * LANES

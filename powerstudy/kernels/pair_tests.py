@@ -1,4 +1,4 @@
-"""Interaction tests for blocks of pairs, from their tables or from single people.
+"""Logistic tests of interaction for blocks of pairs, from their tables or from single people.
 
 In every design the main effects come first, then the columns of the interaction.
 """
@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from powerstudy.kernels.compiler import kernel
-from powerstudy.kernels.lane_fits import Lanes, derivatives, eliminate, fit_logistic
+from powerstudy.kernels.lane_fits import Lanes, fit_logistic
 from powerstudy.kernels.vector_math import log
 from powerstudy.kernels.vectors import (
     LANES,
     filled,
+    inlined,
     load,
     maximum,
     store,
@@ -85,7 +86,7 @@ def statistics_from_tables(
     The rows of `lanes` are the cells, and its first column is ones. Fits start from `log_odds`.
     """
     cells, columns = lanes.shared.shape
-    people, outcome = lanes.people, lanes.outcome
+    people, outcome = lanes.people, lanes.cases
     statistics = np.empty(len(chosen) + LANES)
     for start in range(0, len(chosen), LANES):
         for lane in range(LANES):
@@ -114,58 +115,35 @@ def statistics_from_people(
     lanes: Lanes,
     base: np.ndarray,
     main_columns: int,
-    linear: bool,
     wald: bool,
 ) -> np.ndarray:
-    """Return a row of statistics for the pairs of a run, and a row of the people that each used.
+    """Return the `wald` χ² of the last column, or else the G² of those after `main_columns`.
 
-    The statistic is the squared t of the last column if `linear`, else its `wald` χ², or else the
-    likelihood ratio χ² of the columns after `main_columns`. The rows of `lanes` are people, and
-    `calls` has `LANES` spare columns. Fits start from `base`, the leading coefficients.
+    There is one for each pair of the run. The rows of `lanes` are people, and `calls` has `LANES`
+    spare columns. Fits start from `base`, the leading coefficients.
     """
     first, low, high = run[0], run[1], run[2]
     rows, columns = lanes.shared.shape
-    results = np.empty((2, high - low + LANES))
+    statistics = np.empty(high - low + LANES)
     zero, one, absent = filled(base, 0), filled(base, 1), filled(base, -1)
     for start in range(low, high, LANES):
-        used = zero
         for i in range(rows):
             level = widen(load(calls, i * calls.shape[1] + start), base)
             present = where_greater(level, absent, one, zero) if calls[i, first] >= 0 else zero
             store(lanes.factor, i * LANES, level)
             store(lanes.people, i * LANES, present)
-            store(lanes.outcome, i * LANES, present * outcome[i])
-            used += present
+            store(lanes.cases, i * LANES, present * outcome[i])
         for j in range(columns):
             store(lanes.beta, j * LANES, filled(base, base[j] if j < len(base) else 0.0))
-        if linear:
-            statistic = _squared_t(lanes, used, linear)
-        else:
-            statistic = fit_logistic(lanes, columns if wald else main_columns)
-            statistic = _wald(lanes) if wald else statistic - fit_logistic(lanes, columns)
-        store(results, start - low, maximum(statistic, zero))
-        store(results, results.shape[1] + start - low, used)
-    return results[:, : high - low]
+        statistic = fit_logistic(lanes, columns if wald else main_columns)
+        statistic = _wald(lanes) if wald else statistic - fit_logistic(lanes, columns)
+        store(statistics, start - low, maximum(statistic, zero))
+    return statistics[: high - low]
 
 
-@kernel
+@inlined
 def _wald(lanes: Lanes) -> Any:
     last = len(lanes.beta) - 1
     beta, zero = load(lanes.beta, last * LANES), filled(lanes.beta, 0)
     variance = load(lanes.information, last * (last + 2) * LANES)
     return where_greater(variance, zero, beta * beta / variance, zero)
-
-
-@kernel
-def _squared_t(lanes: Lanes, used: Any, linear: bool) -> Any:
-    columns, zero = len(lanes.beta), filled(used, 0)
-    total = derivatives(lanes, columns, linear)
-    unexplained = total - eliminate(lanes.information, lanes.score, columns)
-    spare, inverse = used, zero
-    for j in range(columns):
-        inverse = load(lanes.information, j * (columns + 1) * LANES)
-        spare = where_greater(inverse, zero, spare - 1.0, spare)
-    score = load(lanes.score, (columns - 1) * LANES)
-    # Rounding hides any smaller residual, and a perfect fit is to stay finite.
-    variance = maximum(unexplained, 1e-12 * total + 1e-300) / spare
-    return where_greater(spare, zero, score * score * inverse / variance, zero)

@@ -1,15 +1,37 @@
 """Case-control tables of many sets of factors, counted from bit planes with one set in each lane.
 
 A run is the sets that share all their factors but the last, which goes through consecutive
-columns. It is one row of integers: the shared columns, then the start and stop of the last.
+columns. It is one row of integers: the shared columns, then the start and stop of the last. A
+group is one combination of levels of the shared factors.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from powerstudy.kernels import bits
 from powerstudy.kernels.compiler import kernel
 from powerstudy.kernels.vector_math import narrow
-from powerstudy.kernels.vectors import LANES, broadcast, filled, load, popcount, store
+from powerstudy.kernels.vectors import LANES, broadcast, filled, inlined, load, popcount, store
+
+
+class Packed(NamedTuple):
+    """The people of a scan.
+
+    Attributes:
+        planes: int64, levels × words × columns, with `LANES` spare columns.
+        margins: int32, classes × levels × columns: the bits that are set.
+        everyone: A plane with the bit of every person set.
+        control_words: The words that hold controls; those of cases follow.
+        complete: Whether no call is missing. Then the cells of the first group, and those of the
+            last factor's first level, follow from the others.
+    """
+
+    planes: np.ndarray
+    margins: np.ndarray
+    everyone: np.ndarray
+    control_words: int
+    complete: bool
 
 
 @kernel
@@ -30,33 +52,18 @@ def list_sets(runs: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def count_tables(
-    planes: np.ndarray,
-    everyone: np.ndarray,
-    control_words: int,
-    complete: bool,
-    levels: np.ndarray,
-    runs: np.ndarray,
-    tables: np.ndarray,
-) -> None:
+def count_tables(packed: Packed, levels: np.ndarray, runs: np.ndarray, tables: np.ndarray) -> None:
     """Count the people with all the calls of each set into `tables[class, cell, set]`.
 
-    Args:
-        planes: int64, levels × words × columns, with `LANES` spare columns.
-        everyone: A plane with the bit of every person set.
-        control_words: The words that hold controls; those of cases follow.
-        complete: Whether no call is missing, so that one level follows from the others.
-        levels: Of the factor at each place of a set. The last varies fastest among the cells.
-        runs: The sets.
-        tables: int32, with room for `LANES` more sets.
+    `levels` are those of the factor at each place of a set; the last varies fastest among the
+    cells. `tables` is int32, with room for `LANES` more sets. All that is left over becomes zero.
     """
-    _, words, width = planes.shape
+    planes, margins, everyone, control_words, complete = packed
+    most, words, width = planes.shape
     _, cells, room = tables.shape
-    last = levels[-1]
+    last, skipped = levels[-1], np.int64(complete)
     groups = cells // last
-    masks = np.zeros((groups + 2, words), np.int64)
-    sizes = np.zeros((2, groups), np.int32)
-    done = 0
+    masks, sizes, done = np.zeros((groups + 1, words), np.int64), np.empty(groups, np.int32), 0
     for run in runs:
         _fill_masks(planes, everyone, levels, run, masks)
         start, stop = run[-2], run[-1]
@@ -64,47 +71,58 @@ def count_tables(
             low, high = (control_words, words) if status else (0, control_words)
             for group in range(groups):
                 size = 0
-                for word in masks[group, low:high]:
-                    size += bits.popcount(word)
-                sizes[status, group] = size
+                for word in range(low, high):
+                    size += bits.popcount(masks[group, np.uint64(word)])
+                sizes[group] = size
             for column in range(start, stop, LANES):
                 corner = status * cells * room + done + column - start
-                for level in range(np.int64(complete), last):
-                    # Three groups at a time share each load of the planes.
-                    for group in range(0, groups, 3):
+                for level in range(skipped, last):
+                    rest = load(margins, (status * most + level) * width + column)
+                    # Up to three groups share each load of the planes.
+                    for group in range(skipped, groups, 3):
                         one = two = three = filled(planes, 0)
+                        has_third = group + 2 < groups
                         for word in range(low, high):
                             calls = load(planes, (level * words + word) * width + column)
                             mask = group * words + word
                             one += popcount(calls & broadcast(masks, mask))
                             two += popcount(calls & broadcast(masks, mask + words))
-                            three += popcount(calls & broadcast(masks, mask + 2 * words))
+                            if has_third:
+                                three += popcount(calls & broadcast(masks, mask + 2 * words))
                         place = corner + (group * last + level) * room
                         store(tables, place, narrow(one, tables))
                         if group + 1 < groups:
                             store(tables, place + last * room, narrow(two, tables))
-                        if group + 2 < groups:
+                        if has_third:
                             store(tables, place + 2 * last * room, narrow(three, tables))
-                for group in range(groups if complete else 0):
-                    place, rest = corner + group * last * room, filled(sizes, sizes[status, group])
+                        rest -= narrow(one + two + three, tables)
+                    if complete:
+                        store(tables, corner + level * room, rest)
+                for group in range(groups * skipped):
+                    place, rest = corner + group * last * room, broadcast(sizes, group)
                     for level in range(1, last):
                         rest -= load(tables, place + level * room)
                     store(tables, place, rest)
         done += stop - start
+    for status in range(2):
+        for cell in range(cells):
+            for place in range(done, room):
+                tables[status, cell, place] = 0
 
 
-@kernel
+@inlined
 def _fill_masks(
     planes: np.ndarray, everyone: np.ndarray, levels: np.ndarray, run: np.ndarray, masks: np.ndarray
 ) -> None:
-    """Make one plane for each group: a combination of levels of the run's shared factors."""
-    for word in range(len(everyone)):
+    """Make one plane for each group."""
+    words, groups = len(everyone), 1
+    for word in range(words):
         masks[0, word] = everyone[word]
-        groups = 1
-        for place in range(len(levels) - 1):
-            for group in range(groups - 1, -1, -1):
-                members = masks[group, word]
-                for level in range(levels[place]):
-                    calls = planes[level, word, run[place]]
-                    masks[group * levels[place] + level, word] = members & calls
-            groups *= levels[place]
+    for place in range(len(levels) - 1):
+        count, column = levels[place], np.uint64(run[place])
+        # Backwards, so that no group is overwritten before it is split.
+        for split in range(groups * count - 1, -1, -1):
+            group, level = np.uint64(split // count), np.uint64(split % count)
+            for word in range(words):
+                masks[np.uint64(split), word] = masks[group, word] & planes[level, word, column]
+        groups *= count

@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, overload, type_callable
@@ -17,6 +18,14 @@ from powerstudy.kernels.vectors import LANES, Vector, filled
 
 _FRACTION_BITS = {32: 23, 64: 52}
 _EXPONENT_BIAS = {32: 127, 64: 1023}
+
+
+def aligned(shape: tuple[int, ...], dtype: Any = np.float64) -> np.ndarray:
+    """Like `aligned_zeros`, for Python: any shape and no compilation."""
+    size, item = math.prod(shape), np.dtype(dtype).itemsize
+    spacious = np.zeros(size + 64 // item, dtype)
+    skip = -spacious.ctypes.data % 64 // item
+    return spacious[skip : skip + size].reshape(shape)
 
 
 @intrinsic

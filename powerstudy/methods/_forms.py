@@ -185,12 +185,12 @@ def _pure(levels: tuple[int, ...]) -> Form:
 
 def _times(terms: list[Term]) -> Term:
     texts, values = zip(*terms, strict=True)
-    return Term(" × ".join(texts), prod(values))
+    return Term(" × ".join(texts), np.prod(values, axis=0))
 
 
 def _plus(terms: list[Term]) -> Term:
     texts, values = zip(*terms, strict=True)
-    return Term(f"({' + '.join(texts)})" if len(terms) > 1 else texts[0], sum(values))
+    return Term(f"({' + '.join(texts)})" if len(terms) > 1 else texts[0], np.sum(values, axis=0))
 
 
 def _arrays(forms: list[Form], family_ends: np.ndarray) -> Forms:

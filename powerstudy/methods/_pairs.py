@@ -18,16 +18,17 @@ from powerstudy.kernels.pair_tests import (
     statistics_from_people,
     statistics_from_tables,
 )
-from powerstudy.methods._regression import base_design, fit
-from powerstudy.methods._scan import Block, Leaders, Scan, padded
+from powerstudy.kernels.trait_pairs import make_trait, trait_statistics
+from powerstudy.methods._regression import base_design, fit, residuals
+from powerstudy.methods._scan import Block, Leaders, Scan
 from powerstudy.methods._search import check_search
 
 Top = Annotated[int, Meta(ge=1, le=10**7)]
 Term = tuple[int, int]
 """A column of a design: the product of a coding of the first factor and one of the second."""
 
-_COST_OF_PEOPLE = 500
-"""Of fitting single people, in units of plain counting."""
+_COST_OF_TRAIT, _COST_OF_PEOPLE = 10, 2000
+"""Of a linear fit, and of a logistic one to single people, in units of plain counting."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,12 @@ class PairTest:
 
     def check(self, shape: Shape, options: object) -> None:
         """Refuse a scan that is empty or could never finish."""
-        by_person = shape.covariates or shape.quantitative
-        size = (1 + shape.covariates / 8) ** 2 * (1 if self.allelic else 5)
-        check_search(shape, 2, 2, cost=_COST_OF_PEOPLE * size if by_person else 1)
+        cost = 1.0
+        if shape.quantitative:
+            cost = _COST_OF_TRAIT * (1 + shape.covariates / 2)
+        elif shape.covariates:
+            cost = _COST_OF_PEOPLE * (1 + shape.covariates / 12) ** 2 * (1 if self.allelic else 4)
+        check_search(shape, 2, 2, cost=cost)
 
     def search(self, shape: Shape, options: object) -> int:
         """The number of pairs."""
@@ -64,11 +68,9 @@ class PairTest:
         if not pairs:
             details = {"pairs": 0}
             return Finding((), scores, [], 0.0, p_value=1.0, null=NO_INTERACTION, details=details)
-        keys, sets, statistics, used = search.leaders.ranked()
+        keys, sets, statistics, *spare = search.leaders.ranked()
         df = search.df(sets)
-        nominal = _tail(
-            statistics, df, used - search.base.shape[1] - 3 if data.quantitative else None
-        )
+        nominal = _tail(statistics, df, *spare)
         columns = np.sort(scan.columns[sets], axis=0).tolist()
         interactions = [
             Interaction((data.names[first], data.names[second]), statistic, p_value)
@@ -76,7 +78,7 @@ class PairTest:
                 *columns, statistics.tolist(), nominal.tolist(), strict=True
             )
         ]
-        confirming = float(_tail(search.score_statistic(sets[:, 0]), df[0], None))
+        confirming = float(_tail(search.score_statistic(sets[:, 0]), df[0]))
         return Finding(
             selected=interactions[0].snps,
             scores=scores,
@@ -95,7 +97,7 @@ class _Search:
     """One finished scan.
 
     Attributes:
-        leaders: The best pairs, with their statistics and, for a trait, the people used.
+        leaders: The best pairs, with their statistics and, for a trait, their residual df.
         best: The largest key among each factor's pairs; exact only if `every_factor`.
     """
 
@@ -107,17 +109,17 @@ class _Search:
         self._lock = Lock()
         self.base = base_design(data)
         self.base[:, 1:] -= self.base[:, 1:].mean(axis=0)  # or a date would pass for the intercept
-        self.outcome = data.outcome.astype(np.float64)
-        if data.covariates is None and not data.quantitative:
-            share = self.outcome.mean()
+        if data.quantitative:
+            self._trait = make_trait(self.scan.arrange(data.genotypes), self.base, residuals(data))
+            list(self.scan.search(2, self._visit_trait, cost=_COST_OF_TRAIT))
+        elif data.covariates is None:
+            share = data.outcome.mean()
             self._start = np.array([log(share / (1 - share))])
-            jobs = self.scan.search(2, self._visit_tables, cost=4 if test.allelic else 1)
+            list(self.scan.search(2, self._visit_tables, cost=4 if test.allelic else 1))
         else:
             self._start = fit(self.base, data.outcome).coefficients
-            self._calls = np.zeros((len(data), padded(len(self.scan))), np.int8)
-            self._calls[:, : len(self.scan)] = data.genotypes[:, self.scan.columns]
-            jobs = self.scan.search(2, self._visit_people, cost=_COST_OF_PEOPLE)
-        list(jobs)
+            self._people = self.scan.arrange(data.genotypes), data.outcome.astype(np.float64)
+            list(self.scan.search(2, self._visit_people, cost=_COST_OF_PEOPLE))
 
     def df(self, sets: np.ndarray) -> np.ndarray:
         """The degrees of freedom of some pairs. As in PLINK, empty cells do not lower them."""
@@ -148,7 +150,12 @@ class _Search:
         score = residual @ product
         return float(score @ np.linalg.lstsq(spread.T @ spread, score, rcond=1e-9)[0])
 
+    def _visit_trait(self, blocks: Iterator[Block]) -> None:
+        for block in blocks:
+            self._record(block, block.sets(), *trait_statistics(self._trait, block.runs))
+
     def _visit_tables(self, blocks: Iterator[Block]) -> None:
+        lanes_for = cache(lambda levels: make_lanes(*_cell_design(self.test, levels)))
         for block in blocks:
             sets, tables = block.sets(), self.scan.tables(block)
             if self.test.allelic:
@@ -156,36 +163,34 @@ class _Search:
             else:
                 floor = self.leaders.floor
                 chosen = promising_pairs(tables, block.levels[1], sets, floor, self._to_beat)
-                sets = sets[:, chosen]
-            lanes = make_lanes(*_cell_design(self.test, block.levels))
-            wald = self.test.allelic
+                sets = sets.take(chosen, axis=1)
+            lanes, wald = lanes_for(block.levels), self.test.allelic
             statistics = statistics_from_tables(tables, chosen, lanes, self._start[0], wald)
-            self._record(block, sets, statistics, chosen)
+            self._record(block, sets, statistics)
 
     def _visit_people(self, blocks: Iterator[Block]) -> None:
+        calls, outcome = self._people
         for block in blocks:
             main, product = self.test.terms(block.levels)
             leading = self.base.shape[1]
             firsts, seconds = zip(*main, *product, strict=True)
             shared = np.hstack([self.base, np.empty((len(self.data), len(firsts)))])
             lanes = make_lanes(shared, np.array([CONSTANT] * leading + list(seconds)))
-            model = self._start, leading + len(main), self.data.quantitative, self.test.allelic
+            model = self._start, leading + len(main), self.test.allelic
             results = []
             for run in block.runs:
                 for place, coding in enumerate(firsts, leading):
-                    shared[:, place] = _coded(self._calls[:, run[0]], coding)
-                results.append(
-                    statistics_from_people(self._calls, run, self.outcome, lanes, *model)
-                )
-            self._record(block, block.sets(), *np.hstack(results))
+                    shared[:, place] = _coded(calls[:, run[0]], coding)
+                results.append(statistics_from_people(calls, run, outcome, lanes, *model))
+            self._record(block, block.sets(), np.concatenate(results))
 
     def _record(
-        self, block: Block, sets: np.ndarray, statistics: np.ndarray, used: np.ndarray
+        self, block: Block, sets: np.ndarray, statistics: np.ndarray, *spare: np.ndarray
     ) -> None:
         keys = statistics
         if not self.test.allelic and max(block.levels) > 3:
             keys = _on_four_df(statistics, self.df(sets))
-        self.leaders.offer(keys, sets, statistics, used)
+        self.leaders.offer(keys, sets, statistics, *spare)
         with self._lock:
             for factors in sets:
                 np.maximum.at(self.best, factors, keys)
@@ -217,7 +222,9 @@ def _on_four_df(statistics: np.ndarray, df: np.ndarray) -> np.ndarray:
     return np.where(df > 4, np.minimum(equal, statistics), statistics)
 
 
-def _tail(statistics: np.ndarray | float, df: np.ndarray, spare: np.ndarray | None) -> np.ndarray:
+def _tail(
+    statistics: np.ndarray | float, df: np.ndarray, spare: np.ndarray | None = None
+) -> np.ndarray:
     """The χ² tail, or that of F if the variance was estimated from `spare` degrees of freedom."""
     from scipy.special import chdtrc, fdtrc
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from powerstudy.dataset import Dataset
 from powerstudy.kernels.bits import bit_planes
-from powerstudy.kernels.set_tables import count_tables, list_sets
+from powerstudy.kernels.set_tables import Packed, count_tables, list_sets
 from powerstudy.kernels.threads import spread
+from powerstudy.kernels.vector_math import aligned
 from powerstudy.kernels.vectors import LANES
 
 R = TypeVar("R")
@@ -30,6 +31,7 @@ class Block(NamedTuple):
 
     levels: tuple[int, ...]
     runs: np.ndarray
+    size: int
 
     def sets(self) -> np.ndarray:
         """The factors of each set, as order × sets."""
@@ -50,17 +52,20 @@ class Scan:
         is_case = np.zeros(len(data), bool) if data.quantitative else data.outcome > 0
         classes = np.flatnonzero(~is_case), np.flatnonzero(is_case)
         most = int(data.levels.max())
-        planes = np.hstack([bit_planes(data.genotypes, rows, most) for rows in classes])
-        counts = np.bitwise_count(planes).sum(axis=1, dtype=np.int64)
+        parts = [bit_planes(data.genotypes, rows, most) for rows in classes]
+        margins = np.array([np.bitwise_count(part).sum(axis=1, dtype=np.int32) for part in parts])
+        counts = margins.sum(axis=0)
         varying = np.flatnonzero((counts > 0).sum(axis=0) > 1)
         self.columns = varying[np.argsort(data.levels[varying], kind="stable")]
         self.levels = data.levels[self.columns]
         self.observed = counts[:, self.columns] > 0
-        self._complete = bool(counts[:, varying].sum() == len(data) * len(varying))
-        self._planes = np.zeros((*planes.shape[:2], padded(len(self))), np.int64)
-        self._planes[..., : len(self)] = planes.view(np.int64)[..., self.columns]
-        self._control_words = -(-len(classes[0]) // 64)
-        self._everyone = np.concatenate([_first_bits(len(rows)) for rows in classes])
+        self._packed = Packed(
+            planes=self.arrange(np.hstack(parts).view(np.int64)),
+            margins=self.arrange(margins),
+            everyone=np.concatenate([_first_bits(len(rows)) for rows in classes]),
+            control_words=parts[0].shape[1],
+            complete=bool(counts[:, varying].sum() == len(data) * len(varying)),
+        )
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -68,6 +73,12 @@ class Scan:
     def names(self, factors: Iterable[int]) -> tuple[str, ...]:
         """The names of some factors, in the dataset's order."""
         return tuple(self.data.names[column] for column in sorted(self.columns[list(factors)]))
+
+    def arrange(self, by_column: np.ndarray) -> np.ndarray:
+        """Put an array's last axis in the order of the factors, with spare zeros for vectors."""
+        result = aligned((*by_column.shape[:-1], _padded(len(self))), by_column.dtype)
+        result[..., : len(self)] = by_column.take(self.columns, axis=-1)
+        return result
 
     def per_column(self, values: np.ndarray) -> np.ndarray:
         """Put a value per factor in the dataset's order, with zero for columns that never vary."""
@@ -77,11 +88,8 @@ class Scan:
 
     def tables(self, block: Block) -> np.ndarray:
         """Count a block: (controls, cases) × cells × sets, then some spare sets that are empty."""
-        count = int((block.runs[:, -1] - block.runs[:, -2]).sum())
-        tables = np.empty((2, prod(block.levels), padded(count)), np.int32)
-        people = self._planes, self._everyone, self._control_words, self._complete
-        count_tables(*people, np.array(block.levels), block.runs, tables)
-        tables[..., count:] = 0
+        tables = np.empty((2, prod(block.levels), _padded(block.size)), np.int32)
+        count_tables(self._packed, np.array(block.levels), block.runs, tables)
         return tables
 
     def search(
@@ -110,7 +118,7 @@ class Scan:
         kinds = sorted(set(self.levels.tolist()))
         edges = [*np.searchsorted(self.levels, kinds).tolist(), len(self)]
         having = {kind: range(*edge) for kind, edge in zip(kinds, pairwise(edges), strict=True)}
-        words = len(self._everyone)
+        words = len(self._packed.everyone)
         band = min(max(_BAND_WORDS // words // LANES, 2), 32) * LANES
         for levels in combinations_with_replacement(kinds, order):
             *shared, last = (having[kind] for kind in levels)
@@ -160,7 +168,7 @@ class Leaders:
         return tuple(part[..., best] for part in parts)
 
 
-def padded(count: int) -> int:
+def _padded(count: int) -> int:
     """Room for a vector past the last item. An odd number of vectors spreads rows over a cache."""
     return ((count // LANES + 2) | 1) * LANES
 
@@ -187,6 +195,8 @@ def _blocks(levels: tuple[int, ...], places: list[range]) -> Iterator[Block]:
 
 
 def _split(levels: tuple[int, ...], runs: np.ndarray) -> Iterator[Block]:
-    number = np.cumsum(runs[:, -1] - runs[:, -2]) // max(_BLOCK_CELLS // prod(levels), 4 * LANES)
+    before = np.concatenate([[0], np.cumsum(runs[:, -1] - runs[:, -2])])
+    number = before[:-1] // max(_BLOCK_CELLS // prod(levels), 4 * LANES)
     edges = [0, *(np.flatnonzero(number[1:] != number[:-1]) + 1).tolist(), len(runs)]
-    return (Block(levels, runs[start:stop]) for start, stop in pairwise(edges) if stop > start)
+    for start, stop in pairwise(edges if len(runs) else []):
+        yield Block(levels, runs[start:stop], int(before[stop] - before[start]))

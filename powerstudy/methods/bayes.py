@@ -91,7 +91,8 @@ def _weigh_all(
     orders = range(options.min_order, min(options.max_order, len(scan)) + 1)
     priors = {order: options.single_weight if order == 1 else 1.0 for order in orders}
     keep = max(options.top, _SETS_IN_PREDICTION)
-    members, whole, best = np.full(len(scan), -np.inf), -np.inf, []
+    members, whole = np.full(len(scan), -np.inf), -np.inf
+    best: list[tuple[float, np.ndarray]] = []
     sets = np.empty((0, 0), np.int64)
     for order in range(1, orders.stop):
         sums, weights, sets = _weigh_order(scan, evidence, order, sets[:, :_EXTENDED], options)
@@ -114,18 +115,18 @@ def _weigh_order(
         sums = _MemberSums(len(scan))
         for block in blocks:
             sets = block.sets()
-            logs = evidence.free_cells(block.levels, scan.tables(block), sets.shape[1])
+            logs = evidence.free_cells(block.levels, scan.tables(block), block.size)
             sums.add(sets, logs)
             shortlist.offer(logs, sets)
         return sums.logs()
 
     def with_other_forms(block: Block) -> np.ndarray:
         sets, tables, sums = block.sets(), scan.tables(block), _MemberSums(len(scan))
-        families = evidence.other_forms(block.levels, tables, sets.shape[1])[0].astype(float)
+        families = evidence.other_forms(block.levels, tables, block.size)[0].astype(float)
         largest = families.max(axis=0)
         logs = largest + np.log(np.exp(families - largest).sum(axis=0))
         sums.add(sets, logs)
-        free = evidence.free_cells(block.levels, tables, sets.shape[1])
+        free = evidence.free_cells(block.levels, tables, block.size)
         leaders.offer(np.logaddexp(free, logs), sets)
         return sums.logs()
 
