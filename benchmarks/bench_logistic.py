@@ -58,8 +58,10 @@ def _beside_stepplr(model: str) -> Row:
 
 def rows() -> Iterator[Row]:
     """He's protocol on three of his models, since stepPlr's time varies with the data."""
-    for model in ("two_locus_1", "two_locus_5", "two_locus_8"):
-        yield _beside_stepplr(model)
+    each = [_beside_stepplr(model) for model in ("two_locus_1", "two_locus_5", "two_locus_8")]
+    yield from each
+    ours, theirs = sum(row.seconds for row in each), sum(row.peer_seconds or 0 for row in each)
+    yield Row("plr, those three together", ours, "R stepPlr", theirs or None, 2000)
     usual, odd = _dataset(), _dataset(cases=61, controls=456, snps=23)
     lost = np.random.default_rng(1).random(odd.genotypes.shape) < 0.05
     datasets = {

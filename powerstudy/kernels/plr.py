@@ -11,7 +11,8 @@ design, and are fitted side by side with a SNP in each lane.
 import numpy as np
 
 from powerstudy.kernels.compiler import kernel
-from powerstudy.kernels.ridge import Problem, fit_ridge, guess_term, inner, lay_out, leaf
+from powerstudy.kernels.elimination import inner, leaf
+from powerstudy.kernels.ridge import Problem, fit_ridge, guess_term, lay_out
 from powerstudy.kernels.vectors import (
     LANES,
     aligned_zeros,
@@ -63,16 +64,17 @@ def forward(
         the cell of each person, `columns` and `widths`.
     """
     masks, snps = np.zeros(max_terms + 1, np.int64), np.zeros(max_terms + 1, np.int64)
-    bits, cell = np.zeros(len(usable), np.int64), np.zeros(len(outcome), np.int64)
+    bits, cell = np.zeros(len(calls) * LANES, np.int64), np.zeros(len(outcome), np.int64)
     columns, widths = np.zeros((1, 1), np.int64), np.zeros(max_terms + 1, np.int64)
     effects = np.empty((1, 1))
     widths[0], effects[0, 0] = 1, 0.0
-    terms = 1
+    terms = spanned = 1  # the latter is no less than the design's rank
     while terms <= max_terms:
         crossed, start = _crossed(columns, effects, levels)
-        ranks = _ranks(masks[:terms], bits, usable)
+        places = _places(masks[:terms], bits, usable)
         people = calls, outcome, training, cell
-        parent, snp, effects = _best(people, levels, crossed, widths, start, ranks, cost, ridge)
+        model = crossed, widths, start, spanned
+        parent, snp, effects = _best(people, model, levels, places, cost, ridge)
         if parent < 0:
             break
         bits[snp] = bits[snp] or 1 << terms
@@ -81,6 +83,7 @@ def forward(
             cell[person] = cell[person] * levels + calls[snp // LANES, person, snp % LANES]
         _extend(crossed, widths, parent, levels)
         columns, effects = _occupied(crossed, effects, widths, cell)
+        spanned = min(spanned + widths[terms] - widths[parent], len(columns))
         terms += 1
     entered = np.zeros((2, terms), np.int64)
     for term in range(terms):
@@ -122,7 +125,7 @@ def fit_subsets(
             store(penalty, at + column * LANES, load(penalty, at))
     for term in range(terms):
         guess_term(problem, columns, term, counts)
-    fit_ridge(problem, counts)
+    fit_ridge(problem, counts, filled(beta, np.inf), 0.0, len(columns))
     effects = aligned_zeros(cells * (terms + 1) * LANES, np.float64)
     for row in range(cells):
         total = filled(beta, 0)
@@ -141,55 +144,59 @@ def tie_margin(people: int, ridge: float) -> float:
 
 
 @inner
-def _ranks(masks: np.ndarray, bits: np.ndarray, usable: np.ndarray) -> np.ndarray:
+def _places(masks: np.ndarray, bits: np.ndarray, usable: np.ndarray) -> np.ndarray:
     """Terms × SNPs: each product's place in stepPlr's order of candidates, or -1 if it has none."""
     terms, snps = len(masks), len(bits)
-    ranks = np.zeros((terms, snps), np.int64)
+    places = np.zeros((terms, snps), np.int64)
     for parent in range(terms):
         for snp in range(snps):
-            rank = snp * terms + parent if usable[snp] else -1
+            place = snp * terms + parent if snp < len(usable) and usable[snp] else -1
             for term in range(terms if bits[snp] else 0):
                 if masks[term] == masks[parent] | bits[snp]:
-                    rank = -1
+                    place = -1
                     break
                 if masks[term] == bits[snp]:  # unions of current terms come last
-                    rank = (snps + min(term, parent)) * terms + max(term, parent)
-            ranks[parent, snp] = rank
-    return ranks
+                    place = (snps + min(term, parent)) * terms + max(term, parent)
+            places[parent, snp] = place
+    return places
 
 
 @inner
 def _best(
     people: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    model: tuple[np.ndarray, np.ndarray, np.ndarray, int],
     levels: int,
-    crossed: np.ndarray,
-    widths: np.ndarray,
-    start: np.ndarray,
-    ranks: np.ndarray,
+    places: np.ndarray,
     cost: float,
     ridge: float,
 ) -> tuple[int, int, np.ndarray]:
     """Fit every candidate; return the best one's term (-1 if there is none), SNP and effects."""
-    (calls, outcome, training, cell), (terms, snps) = people, ranks.shape
+    (calls, outcome, training, cell), terms = people, len(places)
+    crossed, widths, start, spanned = model
     effects, tie = np.empty(crossed.shape), tie_margin(len(training), ridge)
-    best, best_rank, best_parent, best_snp = np.inf, 0, -1, 0
+    best, best_place, best_parent, best_snp = np.inf, 0, -1, 0
     for block in range(0, len(calls), _BLOCKS_AT_ONCE):
         some = calls[block : block + _BLOCKS_AT_ONCE]
         counts = _count(some, levels, outcome, training, cell, len(crossed) // levels)
         for parent in range(terms):
             _extend(crossed, widths, parent, levels)
             problem = lay_out(crossed, widths)
+            rank = spanned + widths[terms] - widths[parent]
             for part in range(len(some)):
                 table = counts[part * len(crossed) * 2 * LANES :]
                 _start(problem, crossed, start, ridge)
                 guess_term(problem, crossed, terms, table)
-                fit_ridge(problem, table)
                 fits, first = problem.result, (block + part) * LANES
-                for snp in range(first, min(first + LANES, snps)):
+                queue = load(places, parent * places.shape[1] + first)
+                never, hurdle = filled(fits, -np.inf), filled(fits, best + 2 * tie)
+                hurdles = where_greater(filled(places, 0), queue, never, hurdle)
+                if not fit_ridge(problem, table, hurdles, cost, rank):
+                    continue
+                for snp in range(first, first + LANES):
                     score = fits[snp - first] + cost * fits[snp - first + LANES]
-                    rank = ranks[parent, snp]
-                    if rank >= 0 and score < best + (tie if rank < best_rank else -tie):
-                        best, best_rank, best_parent, best_snp = score, rank, parent, snp
+                    place = places[parent, snp]
+                    if place >= 0 and score < best + (tie if place < best_place else -tie):
+                        best, best_place, best_parent, best_snp = score, place, parent, snp
                 if best_parent == parent and best_snp >= first:
                     _read(problem, crossed, best_snp - first, effects)
     return best_parent, best_snp, effects

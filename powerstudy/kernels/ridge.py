@@ -1,17 +1,25 @@
 """Ridge logistic regression on indicator columns, for `LANES` tables of counts at once.
 
 The lanes share one design, in which each cell has exactly one column of each term, and differ in
-their counts and penalties. Such a design has a sparse Hessian. Eliminating the columns from last
-to first, with the widest terms last, a column only ever meets its ancestors in a shallow tree. So
-the Hessian is stored as a row per column, holding one vector for each ancestor by depth and then
-the diagonal, and it is factored and inverted in place.
+their counts and penalties.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from powerstudy.kernels.compiler import kernel
+from powerstudy.kernels.elimination import (
+    DEPTH,
+    ROW,
+    factor,
+    finish_solving,
+    grow_tree,
+    inlined,
+    inner,
+    invert,
+    leaf,
+    quadratic_form,
+)
 from powerstudy.kernels.vector_math import exp, log
 from powerstudy.kernels.vectors import (
     LANES,
@@ -20,26 +28,22 @@ from powerstudy.kernels.vectors import (
     filled,
     load,
     maximum,
+    minimum,
     store,
     where_greater,
     widen,
 )
 
-_PARENT, _DEPTH, _ROW = range(3)
 _CONVERGED = 1e-5
 """After a step that moves no log-odds by this much, the error is about its square."""
 _LONGEST_STEP = 1.5
 """A Newton step that moves no log-odds by more than this always lowers the objective."""
 _MAX_STEPS = 500
+_SCREENINGS = 2
+"""The first steps, before each of which it pays to try the bound."""
 _MAX_LOG_ODDS = 300.0
 _PRIOR_COUNT = 2.0
 """Times the penalty, this is added to the counts of a guess, which then suits large λ too."""
-
-_UNWRAPPED = {"fastmath": {"contract"}, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-inner = kernel(**_UNWRAPPED)
-"""For kernels that only other kernels call, which compile faster without wrappers."""
-leaf = kernel(**_UNWRAPPED, _nrt=False)
-"""For inner kernels that allocate nothing, and so can skip the counting of references."""
 
 
 class Problem(NamedTuple):
@@ -54,6 +58,7 @@ class Problem(NamedTuple):
         result: The deviance and then the degrees of freedom, after `fit_ridge`.
         step: For each column.
         hessian: The rows, one after another.
+        inverse: Likewise.
         scratch: Four for each cell or column.
     """
 
@@ -65,6 +70,7 @@ class Problem(NamedTuple):
     result: np.ndarray
     step: np.ndarray
     hessian: np.ndarray
+    inverse: np.ndarray
     scratch: np.ndarray
 
 
@@ -90,14 +96,14 @@ def lay_out(columns: np.ndarray, widths: np.ndarray) -> Problem:
         for cell in range(cells):
             design[cell, place] = before + columns[cell, term]
     tree = np.empty((3, size + 1), np.uint32)
-    _grow_tree(design, tree)
-    each = size * LANES
-    start = 3 * each + 2 * LANES
-    end = start + np.int64(tree[_ROW, size]) * LANES
-    room = aligned_zeros(end + 4 * max(cells, size) * LANES, np.float64)
+    grow_tree(design, tree)
+    each, rows = size * LANES, np.int64(tree[ROW, size]) * LANES
+    room = aligned_zeros(3 * each + 2 * rows + (2 + 4 * max(cells, size)) * LANES, np.float64)
     penalty, beta, step = room[:each], room[each : 2 * each], room[2 * each : 3 * each]
-    result, hessian = room[3 * each : start], room[start:end]
-    return Problem(design, tree, first, penalty, beta, result, step, hessian, room[end:])
+    room = room[3 * each :]
+    hessian, inverse, room = room[:rows], room[rows : 2 * rows], room[2 * rows :]
+    result, scratch = room[: 2 * LANES], room[2 * LANES :]
+    return Problem(design, tree, first, penalty, beta, result, step, hessian, inverse, scratch)
 
 
 @leaf
@@ -131,18 +137,44 @@ def guess_term(problem: Problem, columns: np.ndarray, term: int, counts: np.ndar
 
 
 @leaf
-def fit_ridge(problem: Problem, counts: np.ndarray) -> None:
-    """Minimise deviance + Σ penalty β². `counts` is int32, cells × (controls, cases) × lanes."""
-    design, tree, _, penalty, beta, result, step, hessian, scratch = problem
-    converged = False
-    for _step in range(_MAX_STEPS):
+def fit_ridge(problem: Problem, counts: np.ndarray, hurdles: Any, cost: float, rank: int) -> bool:
+    """Minimise deviance + Σ penalty β², unless it proves that no lane's score can be low enough.
+
+    Args:
+        problem: With its penalties and start.
+        counts: int32, cells × (controls, cases) × lanes.
+        hurdles: A vector of the scores to reach; infinite to fit regardless.
+        cost: The score is the deviance plus this times df.
+        rank: No less than the design's.
+
+    Returns:
+        Whether the fit was completed.
+    """
+    design, tree, _, penalty, beta, _, step, hessian, _, scratch = problem
+    screening, converged = not any_at_least(hurdles, filled(beta, np.inf)), False
+    for steps in range(_MAX_STEPS + 1):
         _weigh(design, counts, beta, scratch)
         _differentiate(design, tree, penalty, beta, scratch, hessian, step)
-        _factor(tree, hessian, step)
-        if converged:
-            break
-        converged = _advance(design, tree, counts, hessian, step, beta)
-    _invert(tree, hessian, step)
+        decrement = factor(tree, hessian, step)
+        done = converged or steps == _MAX_STEPS
+        if done or screening:
+            _assess(problem, counts)
+            if done:
+                break
+            if not any_at_least(hurdles, _least_score(problem, counts, decrement, cost, rank)):
+                return False
+            so_far = load(problem.result, 0) + cost * load(problem.result, LANES)
+            screening = steps + 1 < _SCREENINGS and not any_at_least(hurdles, so_far)
+        finish_solving(tree, hessian, step)
+        converged = _advance(design, counts, step, beta)
+    return True
+
+
+@leaf
+def _assess(problem: Problem, counts: np.ndarray) -> None:
+    """Fill the inverse and the result at the current coefficients."""
+    design, tree, _, penalty, beta, result, _, hessian, inverse, scratch = problem
+    invert(tree, hessian, inverse)
     deviance, df = filled(beta, 0), filled(beta, 0)
     for cell in range(len(design)):
         controls = widen(load(counts, 2 * cell * LANES), beta)
@@ -150,38 +182,57 @@ def fit_ridge(problem: Problem, counts: np.ndarray) -> None:
         eta, odds = load(scratch, 4 * cell * LANES), load(scratch, (4 * cell + 1) * LANES)
         deviance += (cases + controls) * log(odds + 1.0) - cases * eta
     for column in range(tree.shape[1] - 1):
-        variance = load(hessian, (tree[_ROW, column + 1] - 1) * LANES)
+        variance = load(inverse, (tree[ROW, column + 1] - 1) * LANES)
         df += 1.0 - load(penalty, column * LANES) * variance
     store(result, 0, deviance + deviance)
     store(result, LANES, df)
 
 
 @leaf
-def _grow_tree(design: np.ndarray, tree: np.ndarray) -> None:
-    (cells, terms), size = design.shape, tree.shape[1] - 1
-    for column in range(size + 1):
-        tree[_PARENT, column] = tree[_DEPTH, column] = tree[_ROW, column] = 0
-    for cell in range(cells):
-        for place in range(2, terms):
-            # Columns that share a cell must lie on one path to the root: merge their paths.
-            low, high = design[cell, place], design[cell, place - 1]
-            while tree[_PARENT, low] != high:
-                parent = tree[_PARENT, low]
-                if parent < high:
-                    tree[_PARENT, low] = high
-                    parent, high = high, parent
-                low = parent
-    for column in range(1, size + 1):
-        tree[_DEPTH, column] = tree[_DEPTH, tree[_PARENT, column]] + 1
-        tree[_ROW, column] = tree[_ROW, column - 1] + tree[_DEPTH, column - 1] + 1
+def _least_score(
+    problem: Problem, counts: np.ndarray, decrement: Any, cost: float, rank: int
+) -> Any:
+    """A lower bound on the score at the optimum, from an assessed point short of it.
+
+    Let H be the penalised Hessian, δ² = gᵀH⁻¹g, ρ² the largest xᵀH⁻¹x of an occupied cell, and
+    t = ρδ < 1. A cell's weight changes at most by the factor exp|Δη|, and |Δη| ≤ ρ‖Δβ‖ in H's norm.
+    So the optimum lies within δ / (1 - t), where each weight is at least 1 - t of what it is here.
+
+    The deviance is convex, with a slope of at most 2(δ + √(Σ penalty β²)) in that norm. df sums at
+    most `rank` eigenvalues d in (0, 1], the intercept's being 1, and the lighter weights take at
+    most d(1 - d) t / (1 - t) from each.
+    """
+    design, tree, _, penalty, beta, result, _, _, inverse, _ = problem
+    zero = leverage = shrinkage = filled(beta, 0)
+    for cell in range(len(design)):
+        form = quadratic_form(tree, inverse, design, cell)
+        leverage = maximum(leverage, _if_occupied(counts, cell, form))
+    for at in range(0, len(beta), LANES):
+        shrinkage += load(penalty, at) * load(beta, at) * load(beta, at)
+    delta, df = _root(decrement), load(result, LANES)
+    t = _root(leverage) * delta
+    lost = 2.0 * delta * (delta + _root(shrinkage)) + cost * t * minimum(df - 1.0, rank - df)
+    bound = load(result, 0) + cost * df - lost / (1.0 - t)
+    return where_greater(1.0 - t, zero, bound, filled(beta, -np.inf))
 
 
-@kernel(**_UNWRAPPED, _nrt=False, forceinline=True)
+@inlined
+def _root(x: Any) -> Any:
+    return exp(0.5 * log(x))
+
+
+@inlined
+def _if_occupied(counts: np.ndarray, cell: int, values: Any) -> Any:
+    people = load(counts, 2 * cell * LANES) + load(counts, (2 * cell + 1) * LANES)
+    return where_greater(people, filled(counts, 0), values, filled(values, 0))
+
+
+@inlined
 def _log_odds(design: np.ndarray, cell: int, beta: np.ndarray) -> Any:
     eta, highest = load(beta, 0), filled(beta, _MAX_LOG_ODDS)
     for term in range(1, design.shape[1]):
         eta += load(beta, design[cell, term] * LANES)
-    return where_greater(eta, highest, highest, maximum(eta, filled(beta, -_MAX_LOG_ODDS)))
+    return minimum(highest, maximum(eta, filled(beta, -_MAX_LOG_ODDS)))
 
 
 @leaf
@@ -223,87 +274,28 @@ def _differentiate(
         for term in range(1, design.shape[1]):
             column = design[cell, term]
             store(descent, column * LANES, load(descent, column * LANES) + residual)
-            row = tree[_ROW, column]
+            row = tree[ROW, column]
             for other in range(term):
-                at = (row + tree[_DEPTH, design[cell, other]]) * LANES
+                at = (row + tree[DEPTH, design[cell, other]]) * LANES
                 store(hessian, at, load(hessian, at) + weight)
     store(descent, 0, residuals)
     store(hessian, 0, weights)
     # An indicator's product with itself is its product with the intercept.
     for column in range(1, tree.shape[1] - 1):
-        diagonal = load(hessian, tree[_ROW, column] * LANES) + load(penalty, column * LANES)
-        store(hessian, (tree[_ROW, column + 1] - 1) * LANES, diagonal)
+        diagonal = load(hessian, tree[ROW, column] * LANES) + load(penalty, column * LANES)
+        store(hessian, (tree[ROW, column + 1] - 1) * LANES, diagonal)
 
 
 @leaf
-def _factor(tree: np.ndarray, hessian: np.ndarray, descent: np.ndarray) -> None:
-    """Turn the Hessian LᵀDL into L, with 1 / D on its diagonal, and `descent` into D⁻¹L⁻ᵀ of it."""
-    for column in range(tree.shape[1] - 2, -1, -1):
-        row, depth = np.int64(tree[_ROW, column]), np.int64(tree[_DEPTH, column])
-        pivot = 1.0 / load(hessian, (row + depth) * LANES)
-        pull = load(descent, column * LANES)
-        store(hessian, (row + depth) * LANES, pivot)
-        store(descent, column * LANES, pull * pivot)
-        ancestor = tree[_PARENT, column]
-        for level in range(depth - 1, -1, -1):
-            ratio = load(hessian, (row + level) * LANES) * pivot
-            above = tree[_ROW, ancestor]
-            for k in range(level + 1):
-                at = (above + k) * LANES
-                store(hessian, at, load(hessian, at) - ratio * load(hessian, (row + k) * LANES))
-            store(hessian, (row + level) * LANES, ratio)
-            store(descent, ancestor * LANES, load(descent, ancestor * LANES) - ratio * pull)
-            ancestor = tree[_PARENT, ancestor]
-
-
-@leaf
-def _advance(
-    design: np.ndarray,
-    tree: np.ndarray,
-    counts: np.ndarray,
-    factor: np.ndarray,
-    step: np.ndarray,
-    beta: np.ndarray,
-) -> bool:
-    """Finish solving for the Newton step and take it; return whether every lane has converged."""
-    size, zero = tree.shape[1] - 1, filled(beta, 0)
-    for column in range(1, size):
-        change, ancestor = load(step, column * LANES), tree[_PARENT, column]
-        row = tree[_ROW, column]
-        for level in range(tree[_DEPTH, column] - 1, -1, -1):
-            change -= load(factor, (row + level) * LANES) * load(step, ancestor * LANES)
-            ancestor = tree[_PARENT, ancestor]
-        store(step, column * LANES, change)
+def _advance(design: np.ndarray, counts: np.ndarray, step: np.ndarray, beta: np.ndarray) -> bool:
+    """Take the Newton step, shortened if need be; return whether every lane has converged."""
+    zero = filled(beta, 0)
     longest = zero
     for cell in range(len(design)):
         change = _log_odds(design, cell, step)
-        people = load(counts, 2 * cell * LANES) + load(counts, (2 * cell + 1) * LANES)
-        change = where_greater(people, filled(counts, 0), maximum(change, zero - change), zero)
-        longest = maximum(longest, change)
+        longest = maximum(longest, _if_occupied(counts, cell, maximum(change, zero - change)))
     allowed = filled(beta, _LONGEST_STEP)
     share = allowed / maximum(longest, allowed)
-    for at in range(0, size * LANES, LANES):
+    for at in range(0, len(beta), LANES):
         store(beta, at, load(beta, at) + share * load(step, at))
     return not any_at_least(longest, filled(beta, _CONVERGED))
-
-
-@leaf
-def _invert(tree: np.ndarray, factor: np.ndarray, scratch: np.ndarray) -> None:
-    """Overwrite the factor with the same entries of the inverse (Takahashi's recurrence)."""
-    zero = filled(factor, 0)
-    for column in range(1, tree.shape[1] - 1):
-        row, depth = np.int64(tree[_ROW, column]), np.int64(tree[_DEPTH, column])
-        for level in range(depth):
-            store(scratch, level * LANES, zero)
-        diagonal, ancestor = load(factor, (row + depth) * LANES), tree[_PARENT, column]
-        for level in range(depth - 1, -1, -1):
-            ratio, above = load(factor, (row + level) * LANES), tree[_ROW, ancestor]
-            entry = load(scratch, level * LANES) - ratio * load(factor, (above + level) * LANES)
-            for k in range(level):
-                shared = load(factor, (above + k) * LANES)
-                entry -= shared * load(factor, (row + k) * LANES)
-                store(scratch, k * LANES, load(scratch, k * LANES) - shared * ratio)
-            store(factor, (row + level) * LANES, entry)
-            diagonal -= ratio * entry
-            ancestor = tree[_PARENT, ancestor]
-        store(factor, (row + depth) * LANES, diagonal)

@@ -63,6 +63,14 @@ def test_agrees_with_the_slow_twin(seed):
     )
 
 
+@pytest.mark.parametrize("ridge", [*HE, 10])
+@pytest.mark.parametrize("criterion", ["bic", "aic"])
+def test_abandoning_candidates_by_their_bound_changes_no_selection(ridge, criterion):
+    # Full cells let the bound apply, and null data keep the candidates close.
+    data = null_dataset(int(ridge), 130, 170, snps=18, maf=0.5)
+    assert_agrees_with_twin(data, ridge, max_terms=3, criterion=criterion, direction="forward")
+
+
 def test_agrees_with_the_slow_twin_on_long_paths_and_many_snps():
     assert_agrees_with_twin(null_dataset(1, 40, 40, snps=8), 1, max_terms=7, criterion="aic")
     assert_agrees_with_twin(null_dataset(2, 20, 20, snps=2), 100, max_terms=5)
