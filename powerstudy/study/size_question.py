@@ -1,0 +1,193 @@
+"""What a user asks of `sample_size`: their keywords sorted, checked and made into scenarios."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cache
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta
+
+from powerstudy.errors import Infeasible, InputError, unknown
+from powerstudy.methods.detector import OWN_CODE, Detector, option_names
+from powerstudy.methods.registry import method_names
+from powerstudy.penetrance.model import Model
+from powerstudy.scoring.intervals import Z
+from powerstudy.scoring.rules import Scoring
+from powerstudy.settings import build, with_keys
+from powerstudy.simulation.design import Design, People
+from powerstudy.study.catalog import Source, load_model
+from powerstudy.study.experiment import compose
+from powerstudy.study.grid import DESIGN_KEYS, MODEL_KEYS
+from powerstudy.study.overrides import Sweep
+from powerstudy.study.size_tests import FIXED_TESTS, NoOptions
+
+SCORING_KEYS = [field.name for field in fields(Scoring)]
+MIN_REPLICATES, MAX_REPLICATES = 100, 10**6
+
+
+@dataclass(frozen=True)
+class Goal:
+    """The settings of the search itself.
+
+    Attributes:
+        power: The target.
+        tests: The number of tests that share α; by default, from the number of SNPs.
+        replicates: Datasets to spend near the answer.
+        precision: In their place, about how wide half the interval of the power is to be.
+        max_cases: Search this far, even along a plateau. For a trait it counts people.
+        simulate: False gives the analytic answer alone.
+    """
+
+    power: Annotated[float, Meta(ge=0.01, le=0.999)] = 0.8
+    tests: Annotated[int, Meta(ge=1, le=10**18)] | None = None
+    replicates: Annotated[int, Meta(ge=MIN_REPLICATES, le=MAX_REPLICATES)] = 3000
+    precision: Annotated[float, Meta(ge=0.001, lt=0.5)] | None = None
+    max_cases: People | None = None
+    simulate: bool = True
+
+    @property
+    def budget(self) -> int:
+        """The replicates to spend near the answer."""
+        if self.precision is None:
+            return self.replicates
+        needed = self.power * (1 - self.power) * (Z / self.precision) ** 2
+        return max(math.ceil(1.2 * needed), MIN_REPLICATES)  # some of them go to the slope
+
+
+@dataclass(frozen=True)
+class Question:
+    """A checked request.
+
+    Attributes:
+        unknown: What is solved for: `cases`, `people` for a trait, or `heritability`.
+        rule_given: Whether the user chose the success rule.
+        with_heritability: The model at another heritability.
+    """
+
+    model: Model
+    design: Design
+    detector: Detector
+    scoring: Scoring
+    goal: Goal
+    seed: int
+    unknown: str
+    rule_given: bool
+    with_heritability: Callable[[float], Model]
+
+    def scenario(self, value: float) -> tuple[Model, Design]:
+        """The model and the resolved design at one value of the unknown."""
+        if self.unknown == "heritability":
+            return self.with_heritability(value), self.design.resolved()
+        count = int(value)
+        cases, controls = (
+            (count, count) if self.unknown == "cases" else (count - count // 2, count // 2)
+        )
+        return self.model, replace(self.design, cases=cases, controls=controls).resolved()
+
+
+def ask(model: Model | Source, method: Any, settings: Mapping[str, Any]) -> Question:
+    """Sort the keywords among the model, the design, the scoring, the method and the search."""
+    name, code = _named(method)
+    settings = code | dict(settings)
+    goal_keys = [field.name for field in fields(Goal)]
+    own_keys = [] if name in FIXED_TESTS else option_names(name, settings)
+    valid = [*goal_keys, "seed", *SCORING_KEYS, *DESIGN_KEYS, *MODEL_KEYS, *own_keys]
+    given = {key: value for key, value in with_keys(settings, valid).items() if value is not None}
+    for key, value in given.items():
+        if isinstance(value, Sweep):
+            raise InputError(f"{key} takes one value here; write a list in brackets: {key}=[a,b]")
+
+    def part(keys: list[str]) -> dict[str, Any]:
+        return {key: given[key] for key in keys if key in given}
+
+    # The experiment's schema holds the defaults and the checks of the scoring and the seed.
+    scoring = compose({"models": [name], "methods": {name: {}}}, part([*SCORING_KEYS, "seed"]))
+    if name in FIXED_TESTS:
+        detector = Detector(FIXED_TESTS[name], NoOptions())
+    else:
+        detector = Detector.named(name, part(own_keys))
+    changes = part(MODEL_KEYS)
+    loaded, with_heritability = _family(model, changes)
+    sample = part(["cases", "controls", "sample_size"])
+    design = build(Design, {"controls": given.get("cases", Design.controls)} | part(DESIGN_KEYS))
+    return Question(
+        model=loaded,
+        design=design,
+        detector=detector,
+        scoring=scoring,
+        goal=build(Goal, part(goal_keys)),
+        seed=scoring.seed,
+        unknown=_unknown(loaded, sample, given),
+        rule_given="success" in given,
+        with_heritability=cache(with_heritability),
+    )
+
+
+def _named(method: Any) -> tuple[str, dict[str, Any]]:
+    """The method's name, and the setting that holds it if it is the user's own code."""
+    if isinstance(method, str) and ":" not in method:
+        names = [*method_names(), *FIXED_TESTS]
+        if method.lower() not in names:
+            raise unknown("method", method, names)
+        return method.lower(), {}
+    if not (isinstance(method, str) or callable(method) or hasattr(method, "fit")):
+        raise InputError(f"method must be a name, a function or an estimator, not {method!r:.60}")
+    key = "estimator" if hasattr(method, "fit") else "function"
+    return OWN_CODE[key], {key: method}
+
+
+def _unknown(model: Model, sample: Mapping[str, Any], given: Mapping[str, Any]) -> str:
+    if not sample:
+        return "people" if model.quantitative else "cases"
+    if clash := [key for key in ("heritability", "max_cases") if key in given]:
+        raise InputError(
+            f"give {clash[0]} to find the number of people, or {next(iter(sample))} to find the "
+            "smallest detectable effect, but not both"
+        )
+    if sample.keys() == {"controls"}:
+        raise InputError("controls needs cases beside it; to find both, give control_ratio")
+    if sample.keys() == {"cases"} and model.quantitative:
+        raise InputError(f"{model.name} is a trait; give the number of people as sample_size")
+    return "heritability"
+
+
+def _family(
+    model: Model | Source, changes: Mapping[str, Any]
+) -> tuple[Model, Callable[[float], Model]]:
+    """Return the model, and the same at any heritability, as `heritability=` would make it."""
+    source = _recipe(model) if isinstance(model, Model) else model
+    if source is not None:
+        as_it_is = isinstance(model, Model) and not changes
+        loaded = model if isinstance(model, Model) and as_it_is else load_model(source, **changes)
+        return loaded, lambda value: load_model(source, **changes, heritability=value)
+    assert isinstance(model, Model)
+    if changes:
+        raise InputError(
+            f"{model.name} was derived from another model, so {next(iter(changes))} cannot be "
+            "changed here; give it to load_model()"
+        )
+    return model, lambda value: _stretched(model, value)
+
+
+def _recipe(model: Model) -> Source | None:
+    """The settings that make this very model, if any do."""
+    source = {**model.settings, "name": model.name}
+    try:
+        again = load_model(source)
+    except InputError:
+        return None
+    tables = [(one.penetrance, one.frequencies) for one in (model, again)]
+    return source if again.sd == model.sd and all(map(np.array_equal, *tables)) else None
+
+
+def _stretched(model: Model, heritability: float) -> Model:
+    """Move every cell towards the mean or away from it, keeping the outcome's variance."""
+    stretch = math.sqrt(heritability / model.heritability)
+    table = model.prevalence + stretch * (model.penetrance - model.prevalence)
+    if model.quantitative:
+        return replace(model, penetrance=table, sd=math.sqrt(model.variance * (1 - heritability)))
+    if table.min() < 0 or table.max() > 1:
+        raise Infeasible(f"heritability {heritability:g} is out of reach for {model.name}")
+    return replace(model, penetrance=table)
