@@ -12,6 +12,7 @@ _ANNOTATIONS = {
     *("chr", "chrom", "chromosome", "pos", "position", "bp", "cm", "gene", "strand", "maf"),
     *("allele", "alleles", "allele1", "allele2", "a1", "a2", "ref", "alt", "counted"),
 }
+_LEADING_COLUMNS = 4
 _HALF = re.compile(r"(.+?)[ ._-]*(?:allele[ _]?|a(?=[12]))?([12ab])", re.IGNORECASE)
 _ONE_ALLELE = frozenset("ACGTIDBN01234") | words.MISSING | {"-9"}
 
@@ -21,8 +22,8 @@ def one_row_per_person(table: Table) -> Table:
     markers, people = table.called(words.MARKER), table.called(words.ID)
     if markers and people and len(people[0].values) < len(table) and (call := _long_call(table)):
         table = _widened(table, people[0], markers[0], call)
-    elif _has_snps_as_rows(table):
-        table = _transposed(table)
+    elif names := _snps_as_rows(table):
+        table = _transposed(table, names)
     return _joined_alleles(table)
 
 
@@ -61,18 +62,19 @@ def _widened(table: Table, person: Column, marker: Column, call: Column) -> Tabl
     return Table([c.take(first_rows) for c in own if c is not marker] + snps, notes)
 
 
-def _has_snps_as_rows(table: Table) -> bool:
-    first, *rest = table.columns
-    if any(words.names_a_snp(column.name) for column in rest):
-        return False
-    named = sum(map(words.names_a_snp, first.values))
-    return 2 * named > len(table) or (
-        words.key(first.name) in words.MARKER and len(first.values) == len(table) > 4
-    )
+def _snps_as_rows(table: Table) -> Column | None:
+    """The column that names the SNPs, if they are rows."""
+    if any(words.names_a_snp(column.name) for column in table.columns):
+        return None
+    for column in table.columns[:_LEADING_COLUMNS]:
+        headed = words.key(column.name) in words.MARKER and len(column.values) == len(table) > 4
+        if headed or 2 * sum(map(words.names_a_snp, column.values)) > len(table):
+            return column
+    return None
 
 
-def _transposed(table: Table) -> Table:
-    first, *rest = table.columns
+def _transposed(table: Table, first: Column) -> Table:
+    rest = table.columns[table.columns.index(first) + 1 :]
     people = [column for column in rest if words.key(column.name) not in _ANNOTATIONS]
     cells = Cells()
     for column in people:
@@ -121,10 +123,19 @@ def _shared_name(left: Column, right: Column) -> str:
             return ""
     if letters:
         return "" if words.names_no_snp(name) else name
-    # Columns of 0, 1 and 2 are counts, even if their names pair up.
-    return name if words.names_a_snp(name) and not _could_be_counts(left, right) else ""
+    return name if words.names_a_snp(name) and _are_alleles(left, right) else ""
 
 
-def _could_be_counts(left: Column, right: Column) -> bool:
-    """Whether 0 stands beside a 1 or 2 somewhere, as a missing allele hardly would."""
-    return bool({"0/2", "2/0"} & set(left.beside(right, "", "/").values))
+def _are_alleles(left: Column, right: Column) -> bool:
+    """Whether two columns of digits, whose names pair up, are alleles and not two SNPs' counts."""
+    pairs = set(left.beside(right, "", "/").values)
+    if {"3", "4"} & {*left.values, *right.values}:
+        return True
+    if pairs & {"0/2", "2/0"} or (pairs <= {"0/0", "1/1", "2/2"} and left.name == right.name):
+        return False
+    if pairs & {"0/1", "1/0"}:
+        raise InputError(
+            f"{left.name} and {right.name} may be two SNPs, or the two alleles of one. Give SNPs "
+            "names that differ by more, or write a SNP's alleles in one cell, as in 0/1"
+        )
+    return True

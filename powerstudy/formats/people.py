@@ -1,23 +1,28 @@
 """Match the people of a genotype file with those of a phenotype file, by ID alone."""
 
+import re
 from collections import Counter
 
 import numpy as np
 
 from powerstudy.errors import InputError
 from powerstudy.formats import words
+from powerstudy.formats.options import Reading
 from powerstudy.formats.table import Column, Table
 
+_DATE = re.compile(r"\d{1,4}[-/. ]\w+[-/. ]\d{2,4}\b")
 
-def id_columns(table: Table, name: str | int | None) -> list[Column]:
+
+def id_columns(table: Table, options: Reading) -> list[Column]:
     """The columns that may identify people: the one named, or those with a usual name."""
-    if name is not None and (column := table.find(str(name))) is not None:
+    if options.id is not None and (column := table.find(str(options.id))) is not None:
         return [column]
-    if found := table.called(words.ID):
+    taken = {table.find(name) for name in options.named_columns()}
+    if found := [column for column in table.called(words.ID) if column not in taken]:
         return found
     # Numbers in an unnamed first column may be no more than the row order.
-    first = table.columns[:1]
-    return [c for c in first if 2 * len(c.values) > len(table) > 4 and _is_text(c)]
+    first = [column for column in table.columns[:1] if column not in taken]
+    return [c for c in first if len(c.values) > max(0.9 * len(table), 4) and _is_text(c)]
 
 
 def unique_ids(table: Table, column: Column) -> Column:
@@ -33,11 +38,9 @@ def unique_ids(table: Table, column: Column) -> Column:
     return column
 
 
-def join(
-    people: Table, ids: Column, others: Table, name: str | int | None
-) -> tuple[np.ndarray, Column]:
+def join(people: Table, ids: Column, others: Table, options: Reading) -> tuple[np.ndarray, Column]:
     """Return each genotyped person's row in `others`, or -1, and the column that matched."""
-    candidates = id_columns(others, name)
+    candidates = id_columns(others, options)
     if not candidates:
         names = words.listing(column.name for column in others.columns)
         raise InputError(
@@ -93,4 +96,4 @@ def _repeated(column: Column) -> str:
 
 
 def _is_text(column: Column) -> bool:
-    return all(words.number(value) is None for value in column.values)
+    return all(words.number(value) is None and not _DATE.match(value) for value in column.values)

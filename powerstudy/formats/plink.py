@@ -41,7 +41,7 @@ def read_bed(path: Path, options: Reading) -> Source:
     step = max(1, _CALLS_AT_ONCE // count)
     with open_bed(bed, iid_count=count, sid_count=len(variants), num_threads=threads()) as file:
         for start in range(0, len(wanted), step):
-            block = file.read(np.s_[:, wanted[start : start + step]], dtype="int8")
+            block = file.read(np.s_[:, wanted[start : start + step]], dtype="int8", order="C")
             calls[:, start : start + step] = np.maximum(block, MISSING, out=block)
     alleles = [tuple("" if a in "0." else a for a in variants[j][4:]) for j in wanted]
     return Source(

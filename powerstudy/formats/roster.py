@@ -30,7 +30,7 @@ class Roster:
         self._notes: list[str] = []
         if options.id is not None and options.phenotypes is None:
             source.people.get(str(options.id))
-        self._id_column = next(iter(id_columns(source.people, options.id)), None)
+        self._id_column = next(iter(id_columns(source.people, options)), None)
         self._ids = self._id_column and unique_ids(source.people, self._id_column)
         self._used = {self._id_column}
 
@@ -46,7 +46,7 @@ class Roster:
             self._second = read_table(path, expected=[*options.named_columns(), *expected])
             if options.id is not None and self._source.people.find(str(options.id)) is None:
                 self._second.get(str(options.id))
-            rows, column = join(self._source.people, self._id_column, self._second, options.id)
+            rows, column = join(self._source.people, self._id_column, self._second, options)
         self._second_rows = rows
         self._used.add(column)
         self._notes += [*self._second.notes, f"Joined {path.name} by its column {column.name}."]

@@ -28,7 +28,12 @@ def read_spreadsheet(table: Table, options: Reading, named: list[str]) -> Source
         if wanted and column not in taken
     ]
     in_mdr_format = _is_mdr(table, options)
-    snps = free if options.snps else _recognised(free, options, in_mdr_format)
+    if options.snps:
+        # A wildcard or a range passes over the status, the ID and the like.
+        outright = {name.casefold() for name in listed(options.snps)}
+        snps = [c for c in free if c.name.casefold() in outright or not words.names_no_snp(c.name)]
+    else:
+        snps = _recognised(free, options, in_mdr_format)
     for name, count in Counter(column.name for column in snps).most_common(1):
         if count > 1:
             raise InputError(f"{count} columns are named {name!r}; rename or remove all but one")
@@ -65,7 +70,8 @@ def _recognised(columns: list[Column], options: Reading, in_mdr_format: bool) ->
     if sure:
         # Beside SNPs in letters, a column of numbers is no SNP; beside counts, APOE may be one.
         if any(_holds_counts(column, options) for column in sure):
-            _refuse([column for column in counts if _may_be_a_gene(column)])
+            among = set(columns[columns.index(sure[0]) : columns.index(sure[-1])])
+            _refuse([column for column in counts if column in among or _may_be_a_gene(column)])
         return sure
     stems = {re.sub(r"\d+$", "#", column.name.casefold()) for column in counts}
     numbered = len(stems) == 1 < len(counts)
@@ -80,7 +86,8 @@ def _kind(column: Column, options: Reading, gametes: bool) -> Kind:
     if words.names_no_snp(column.name):
         return "other"
     if _holds_counts(column, options):
-        return "named" if gametes else "counts"
+        # No covariate has a serial number as long as that of, say, hopo546333.
+        return "named" if gametes or re.search(r"\d{5}", column.name) else "counts"
     return "letters" if share_in_letters(column) > 0.5 else "other"
 
 

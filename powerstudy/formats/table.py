@@ -151,8 +151,10 @@ def read_table(path: Path, *, sheet: str | None = None, expected: Collection[str
 def _likeness_to_header(cells: list[str], hints: Collection[str]) -> tuple[int, int]:
     if len(cells) > 1 and not any(cells[1:]):
         return -1, 0
-    known = sum(words.key(cell) in hints for cell in cells) + sum(map(words.names_a_snp, cells[1:]))
-    return known if len(cells) > 1 else 0, len(set(cells) - {""}) + (not cells[0])
+    distinct = set(cells) - {""}
+    known = sum(words.key(cell) in hints for cell in distinct)
+    snps = sum(map(words.names_a_snp, distinct - {cells[0]}))
+    return known + snps if len(cells) > 1 else 0, len(distinct) + (not cells[0])
 
 
 def _check_header(row: Row) -> None:

@@ -133,11 +133,11 @@ def _draw_graph(axes: Axes, graph: Content) -> None:
         axes.plot(*ends.T, color=colour, linewidth=0.5 + 5 * share, alpha=0.25 + 0.75 * share)
         if rank < _LABELLED_EDGES:
             box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-            where = ends.T @ [0.55, 0.45]
-            axes.text(*where, f"{gain[edge]:.2f}%", ha="center", va="center", size=8, bbox=box)
+            x, y = ends.T @ [0.55, 0.45]
+            axes.text(x, y, f"{gain[edge]:.2f}%", ha="center", va="center", size=8, bbox=box)
     box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": "0.4"}
-    for place, name, single in zip(places, graph["factors"], graph["single"], strict=True):
-        axes.text(*place, f"{_short(name)}\n{single:.2f}%", ha="center", va="center", bbox=box)
+    for (x, y), name, single in zip(places, graph["factors"], graph["single"], strict=True):
+        axes.text(x, y, f"{_short(name)}\n{single:.2f}%", ha="center", va="center", bbox=box)
     axes.set(xlim=(-1.35, 1.35), ylim=(-1.2, 1.2), aspect=1)
     axes.set_axis_off()
 

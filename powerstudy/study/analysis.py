@@ -19,6 +19,7 @@ from powerstudy.formats.read import Sample, read_sample
 from powerstudy.formats.words import counted
 from powerstudy.kernels.threads import threads
 from powerstudy.methods.detector import Detector
+from powerstudy.methods.pipeline import DEFAULT_FOLDS
 from powerstudy.settings import changed, plain
 from powerstudy.study.analysis_entropy import EntropyGraph, entropy_graph
 from powerstudy.study.analysis_hits import Hit, can_describe, collect_hits
@@ -107,9 +108,8 @@ class Plan:
 
     def _expected_time(self) -> str:
         """Time a trial of each search and return a sentence, or refuse what exceeds `max_hours`."""
-        runs = self._settings.permutations + 1 + ROC_FOLDS
         seconds = sum(
-            runs * sum(seconds_per_search(d, task.data) for d in task.detectors.values())
+            sum(self._runs(d) * seconds_per_search(d, task.data) for d in task.detectors.values())
             + sum(seconds_per_search(scan, task.tests.data) for scan in task.scans)
             for task in self._tasks
         )
@@ -136,6 +136,11 @@ class Plan:
         settings["version"] = version("powerstudy")
         groups = [self._group(task, advance) for task in self._tasks]
         return Analysis(self._source, self.notes, settings, groups, self._minor_alleles)
+
+    def _runs(self, detector: Detector) -> int:
+        """About how often a search is made. Behind a filter, each run repeats it in its folds."""
+        per_run = 1 + DEFAULT_FOLDS * bool(detector.filters)
+        return self._settings.permutations + (1 + ROC_FOLDS) * per_run
 
     def _check_resolution(self) -> None:
         """Refuse so few permutations that nothing could be significant."""

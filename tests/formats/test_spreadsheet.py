@@ -38,6 +38,16 @@ def test_counts_under_a_name_that_may_be_a_gene_are_asked_about(tmp_path):
     assert read_dataset(path, snps="rs1..APOE").names == (*NAMES, "APOE")
 
 
+def test_an_oddly_named_column_among_the_snps_is_never_dropped(tmp_path):
+    rows = table(COUNTS)
+    rows[0][4] = "hopo546333"
+    assert len(read_dataset(write(tmp_path / "x.csv", rows)).names) == 4
+    rows[0][4] = "leiden"
+    with pytest.raises(InputError, match="SNPs or covariates: leiden"):
+        read_dataset(write(tmp_path / "x.csv", rows))
+    assert read_dataset(tmp_path / "x.csv", snps="*").names == ("rs1", "leiden", "rs3", "rs4")
+
+
 def test_mdr_text_keeps_any_names_and_its_own_coding(tmp_path):
     near_half = [2, 1] * 9 + [0, 1] * 6
     rows = [["ACE", "TNF", "Class"], *zip(near_half, CALLS[:, 1], STATUS, strict=True)]
@@ -59,9 +69,21 @@ def test_two_columns_per_snp_are_joined(tmp_path, halves, alleles):
     assert_is_the_study(read_dataset(write(tmp_path / "x.csv", rows)))
 
 
+def test_counts_under_names_that_pair_up_are_never_taken_for_alleles(tmp_path):
+    def read(names, *columns):
+        rows = [["status", *names], *zip(STATUS, *columns, strict=False)]
+        return read_dataset(write(tmp_path / "x.csv", rows))
+
+    assert len(read(["snp1_1", "snp1_2"], [0, 1, 2, 0], [2, 1, 0, 0]).names) == 2
+    with pytest.raises(InputError, match="may be two SNPs"):
+        read(["snp1_1", "snp1_2"], [0, 1, 0, 0], [1, 1, 0, 0])
+    with pytest.raises(InputError, match="2 columns are named 'rs1'"):
+        read(["rs1", "rs1"], [0, 1, 2, 0], [0, 1, 2, 0])
+
+
 def test_snps_may_be_rows(tmp_path):
     ids, _, _, *snps = zip(*table(), strict=True)
-    rows = [["SNP", "chr", *ids[1:]], *([name, 7, *calls] for name, *calls in snps)]
+    rows = [["chr", "SNP", "pos", *ids[1:]], *([7, name, 1, *calls] for name, *calls in snps)]
     phenotypes = write(tmp_path / "p.csv", [row[:2] for row in table()])
     assert_is_the_study(read_dataset(write(tmp_path / "x.csv", rows), phenotypes=phenotypes))
 

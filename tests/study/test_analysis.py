@@ -28,7 +28,7 @@ def run(data, **settings):
 
 
 def test_the_default_methods_agree_on_a_pure_interaction():
-    analysis = analyze(drawn(1, xor, people=300), permutations=79)
+    analysis = analyze(drawn(1, xor, people=300), permutations=79, random_forest={"trees": 100})
     (group,) = analysis.groups
     assert [m.label for m in group.methods] == ["set_association", "mdr", "random_forest", "bayes"]
     assert {"mdr", "random_forest", "bayes"} <= set(group.agreement["SNP1"])
