@@ -129,7 +129,7 @@ def redraw(
         result = rescore(result, **scoring)
         name = re.sub(r"[^\w.=,]", "", ",".join(sorted(as_arguments(scoring))))
         out = out or home.path / "rescored" / name
-    elif Path(path).is_dir() and home.pending_file.exists():
+    elif Path(path).is_dir() and not json.loads(result.attrs["record"])["finished"]:
         out = out or home.path / "unfinished"
     with Folder(out or home.path).held() as folder:
         if out or Path(path).resolve() not in (home.path.resolve(), home.result_file.resolve()):

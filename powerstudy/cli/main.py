@@ -1,6 +1,7 @@
 """The `powerstudy` command. Each sub-command is the file of its name, imported only if called."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -24,6 +25,8 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit code: 0, 2 for a mistake, or 130 if interrupted."""
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal has ² and ≤
     try:
         return _dispatch(words) or 0
     except InputError as error:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from powerstudy.cli.console import progress_bar
 from powerstudy.errors import InputError
+from powerstudy.report.tables import counted, duration
 
 if TYPE_CHECKING:
     from powerstudy.study.plan import Plan
@@ -102,9 +103,10 @@ def _run(plan: "Plan", folder: Path, jobs: int | None) -> Any:
 
 
 def _estimate_in_words(estimate: dict[str, Any]) -> str:
-    from powerstudy.report.tables import duration
-
+    scenarios, methods = (counted(estimate[f"{noun}s"], noun) for noun in ("scenario", "method"))
     return (
-        "{experiment}: {scenarios:,} scenario(s) × {methods} method(s) on at most {datasets:,} "
-        "datasets, of which {datasets_left:,} are still to do: about {time} on {jobs} core(s)."
-    ).format(**estimate, time=duration(estimate["seconds"]))
+        f"{estimate['experiment']}: {scenarios} × {methods}, on at most "
+        f"{counted(estimate['datasets'], 'dataset')}. {estimate['datasets_left']:,} are still to "
+        f"do, in about {duration(max(estimate['seconds'], 1))} "
+        f"on {counted(estimate['jobs'], 'core')}."
+    )

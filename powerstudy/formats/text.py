@@ -39,6 +39,7 @@ def parse_yaml(text: str) -> dict[str, Any]:
     """
     from ruamel.yaml import YAML, YAMLError
 
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
     try:
         content = YAML(typ="safe", pure=True).load(text)
     except (YAMLError, RecursionError, ValueError, TypeError, KeyError, AssertionError) as error:

@@ -17,7 +17,7 @@ from powerstudy.kernels.threads import spread
 from powerstudy.methods._mdr_variants import Variant
 from powerstudy.methods._scan import Leaders
 from powerstudy.methods._search import check_search, combinations
-from powerstudy.methods._subsets import BATCH, batches, cells_of, check_cells, searchable
+from powerstudy.methods._subsets import BATCH, batches, check_cells, searchable
 from powerstudy.settings import Count
 
 _CELLS_AT_ONCE = 200_000
@@ -143,6 +143,7 @@ def with_group_means(finding: Finding, variant: Variant) -> Finding:
         details["group_means"] = found[rising] + np.mean(variant.baseline(data))
 
     def predict(people: Dataset) -> np.ndarray:
-        return variant.baseline(people) + means[groups[cells_of(people, data.levels, columns)]]
+        cells = cell_numbers(people.genotypes, people.levels, columns)
+        return variant.baseline(people) + means[groups[cells]]
 
     return replace(finding, details=details, predict=predict)

@@ -8,7 +8,6 @@ import numpy as np
 
 from powerstudy.dataset import Dataset, Shape
 from powerstudy.errors import InputError
-from powerstudy.kernels.cells import cell_numbers
 from powerstudy.kernels.subsets import varying_columns
 
 MAX_CELLS = 10**7
@@ -40,17 +39,6 @@ def searchable(data: Dataset, min_order: int, max_order: int) -> tuple[Dataset, 
     if len(columns) < len(data.names):
         data = data.subset(snps=columns)
     return data, columns, range(min_order, min(max_order, len(columns)) + 1)
-
-
-def cells_of(people: Dataset, levels: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Return the cells of people to predict for, by a model trained on factors with `levels`."""
-    if not np.array_equal(people.levels, levels):
-        raise InputError(
-            f"predict needs the same {len(levels)} factors, with the same levels, as the data "
-            f"that were analysed; these people have {len(people.levels)}"
-        )
-    cell: np.ndarray = cell_numbers(people.genotypes, people.levels, columns)
-    return cell
 
 
 def batches(factors: int, order: int, size: int) -> list[tuple[np.ndarray, int]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -112,8 +113,8 @@ class Detector:
             best = np.argsort(-finding.scores, kind="stable")[: self.shared.select]
             changes["selected"] = tuple(data.names[column] for column in best)
             details = {key: value for key, value in details.items() if key != "ranks_only"}
-        if finding.predict and self.method.missing == "imputed":
-            changes["predict"] = _imputing(finding.predict)
+        if finding.predict:
+            changes["predict"] = partial(self._predict, finding.predict, data.names, data.levels)
         if self.shared.permutations and finding.statistic is not None:
             null = self._null_statistics(data, rng)
             changes["p_value"] = permutation_p_value(finding.statistic, null)
@@ -130,6 +131,23 @@ class Detector:
             return self.method.statistic(data, self.options, rng)
         statistic = self.method.run(data, self.options, rng).statistic
         return -np.inf if statistic is None else statistic
+
+    def _predict(
+        self,
+        predict: Callable[[Dataset], np.ndarray],
+        names: tuple[str, ...],
+        levels: np.ndarray,
+        people: Dataset,
+    ) -> np.ndarray:
+        """Show `predict` new people as it saw the old: the same columns, in the same order."""
+        if people.names != names:
+            with inside("predict needs the factors that were analysed"):
+                people = people.subset(snps=names)
+        if people.levels is not levels and not np.array_equal(people.levels, levels):
+            raise InputError("predict needs the factors that were analysed, with the same levels")
+        if people.has_missing:
+            people = self.prepared(people, np.random.default_rng(0))
+        return predict(people)
 
     def _null_statistics(self, data: Dataset, rng: np.random.Generator) -> np.ndarray:
         root = int(rng.integers(2**63))
@@ -190,10 +208,3 @@ def _filters(settings: Any) -> tuple[Filter, ...]:
             raise InputError(f"{ranker.method.name} does not rank SNPs")
         filters.append(Filter(ranker, keep))
     return tuple(filters)
-
-
-def _imputing(predict: Callable[[Dataset], np.ndarray]) -> Callable[[Dataset], np.ndarray]:
-    def predict_any(data: Dataset) -> np.ndarray:
-        return predict(impute(data, np.random.default_rng(0)) if data.has_missing else data)
-
-    return predict_any

@@ -18,12 +18,13 @@ import numpy as np
 
 from powerstudy.dataset import Dataset, Shape
 from powerstudy.finding import Finding, Interaction
+from powerstudy.kernels.cells import cell_numbers
 from powerstudy.kernels.mdr_labels import label_cells, label_held_out
 from powerstudy.kernels.threads import spread
 from powerstudy.kernels.vectors import LANES
 from powerstudy.methods._mdr_variants import Adjusted, Search, Variant, variant_for
 from powerstudy.methods._search import check_search, combinations
-from powerstudy.methods._subsets import BATCH, MAX_CELLS, batches, cells_of, check_cells, searchable
+from powerstudy.methods._subsets import BATCH, MAX_CELLS, batches, check_cells, searchable
 from powerstudy.methods.registry import Method
 from powerstudy.resampling.folds import (
     Folds,
@@ -108,7 +109,7 @@ def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
                 for result, best in zip(results, found, strict=True)
             ],
         },
-        predict=_predictor(variant, chosen, data.levels, kept[chosen.columns]),
+        predict=_predictor(variant, chosen, kept[chosen.columns]),
     )
 
 
@@ -198,10 +199,10 @@ def _row(variant: Variant, result: _Order, snps: tuple[str, ...]) -> dict[str, o
 
 
 def _predictor(
-    variant: Variant, chosen: _Order, levels: np.ndarray, columns: np.ndarray
+    variant: Variant, chosen: _Order, columns: np.ndarray
 ) -> Callable[[Dataset], np.ndarray]:
     def predict(data: Dataset) -> np.ndarray:
-        high = (chosen.cells > 0)[cells_of(data, levels, columns)]
+        high = (chosen.cells > 0)[cell_numbers(data.genotypes, data.levels, columns)]
         if not variant.data.quantitative:
             return high.astype(np.float64)
         values, known = variant.values * variant.unit, chosen.labels > 0

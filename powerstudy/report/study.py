@@ -11,7 +11,7 @@ from powerstudy.files import write_text
 from powerstudy.report import study_tables
 from powerstudy.report.html import write_page
 from powerstudy.report.style import save, styled
-from powerstudy.report.tables import csv_text, one_line
+from powerstudy.report.tables import counted, csv_text, one_line
 from powerstudy.report.view import Row, View
 
 if TYPE_CHECKING:
@@ -131,16 +131,18 @@ def design_in_words(view: View) -> list[str]:
     )
     counts = [row["planned"] for row in view.cells if row["planned"]]
     text = (
-        f"For each of {len(view.places):,} scenario(s) from {len(view.coords['model'])} model(s), "
+        f"The study has {counted(len(view.places), 'scenario')} from "
+        f"{counted(len(view.coords['model']), 'model')}. For each, "
         f"{span(counts)} datasets of {people} with {of('factors')} factors were simulated "
         f"(seed {experiment['seed']}). Each was analysed by {', '.join(view.detectors)}."
     )
-    for name, settings in (("grid", experiment["grid"]), ("design", experiment["design"])):
+    sections = {"The grid": "grid", "The design": "design", "Every model has": "model"}
+    stated = {words: experiment[key] for words, key in sections.items()}
+    stated |= {f"Condition “{label}”": one for label, one in experiment["conditions"].items()}
+    for words, settings in stated.items():
         if settings:
-            listed = "; ".join(
-                f"{key} {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()
-            )
-            text += f" The {name}: {listed}."
+            pairs = (f"{key} {json.dumps(v, ensure_ascii=False)}" for key, v in settings.items())
+            text += f" {words}: {'; '.join(pairs)}."
     measures = (
         f"Power is the share of datasets that meet the rule {view.result.attrs['success_rule']}. "
         "A failed fit counts as a miss. Intervals are Wilson's; the Monte Carlo standard error of "

@@ -30,19 +30,19 @@ class Drawing(NamedTuple):
 
 
 def study_figures(view: View) -> Iterator[Drawing]:
-    """Curves along one axis, heat maps over two, and else or for many methods one overview.
+    """Curves along a numeric axis, heat maps over two, and else or for many methods one overview.
 
     Draw within `style.styled()`.
     """
     axes = [dim for dim in view.dims[1:] if dim != "table" and len(view.coords[dim]) > 1]
-    numeric = [dim for dim in axes if not isinstance(view.coords[dim][0], str)]
-    along = max(numeric or axes, key=lambda dim: len(view.coords[dim]), default=None)
+    axes = [dim for dim in axes if not isinstance(view.coords[dim][0], str)]
+    along = max(axes, key=lambda dim: len(view.coords[dim]), default=None)
     few = len(view.detectors) <= MAX_CURVES
     if not view.result.power.isnull().all():
         if along and few:
             yield from _curves(view, along, "power")
         if len(axes) > 1 and few:
-            yield from _heat_maps(view, *[*numeric, *(d for d in axes if d not in numeric)][:2])
+            yield from _heat_maps(view, *axes[:2])
         if not along and len(view.places) * len(view.detectors) <= 40:
             yield _dots(view)
         elif not (along and few):
@@ -59,7 +59,7 @@ def _curves(view: View, along: str, kind: str) -> Iterator[Drawing]:
     }[kind]
     titles, (main, second, third) = _by_panel(view, names, ["detector", along])
     ticks = view.coords[along]
-    x = np.arange(len(ticks)) if isinstance(ticks[0], str) else np.array(ticks)
+    x = np.array(ticks)
     order = x.argsort()
     keys = [
         (label, series(d))
@@ -127,7 +127,7 @@ def _overview(view: View) -> Iterator[Drawing]:
 
 def _dots(view: View) -> Drawing:
     titles, (power, low, high) = _by_panel(view, ["power", "power_low", "power_high"], ["detector"])
-    cells = list(np.ndindex(power.shape))
+    cells = np.argwhere(np.isfinite(power)).tolist()
     labels = [f"{titles[p]}: {view.detectors[d]}" for p, d in cells]
     figure, panel = _labelled_rows(labels, 4.5, 0.25 * len(cells) + 0.2, 0.15)
     for row, (p, d) in enumerate(cells):
@@ -156,7 +156,8 @@ def _by_panel(
 ) -> tuple[list[str], list[np.ndarray]]:
     """Return a title for each panel, and the variables shaped (panels, *inner).
 
-    Several tables are merged: their mean, and the outermost ends of their intervals.
+    Several tables are merged: their mean, and the outermost ends of their intervals. A panel in
+    which the first variable has no value is left out.
     """
     outer = [dim for dim in view.dims if dim not in (*inner, "table")]
     titles = [
@@ -178,7 +179,8 @@ def _by_panel(
                 values = merge("table")
         array = values.transpose(*outer, *inner).values
         arrays.append(array.reshape(len(titles), *array.shape[len(outer) :]))
-    return titles, arrays
+    shown = np.flatnonzero(np.isfinite(arrays[0].reshape(len(titles), -1)).any(axis=1))
+    return [titles[panel] for panel in shown], [array[shown] for array in arrays]
 
 
 def _pages(count: int, size: int) -> Iterator[tuple[list[int], str]]:
@@ -248,7 +250,7 @@ def _shade(panel: Axes, power: np.ndarray, rows: Sequence[Any], columns: Sequenc
 
 
 def _mark_axis(panel: Axes, x: np.ndarray, ticks: Sequence[Any]) -> None:
-    if not isinstance(ticks[0], str) and x.min() > 0 and x.max() / x.min() >= 8:
+    if x.min() > 0 and x.max() / x.min() >= 8:
         panel.set_xscale("log")
         panel.minorticks_off()
     shown = x.argsort()[:: math.ceil(len(x) / 6)]

@@ -147,6 +147,11 @@ def duration(seconds: float) -> str:
     return f"{amount:,.{0 if amount >= 10 else 1 if amount >= 1 else 2}f} {unit}"
 
 
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, in the singular or the plural."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def one_line(text: str) -> str:
     """Text without line breaks, or control characters that a terminal would obey."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)

@@ -65,3 +65,12 @@ def test_a_covariate_is_never_ignored():
     adjusted = ps.Dataset(data.genotypes, data.outcome, covariates=np.arange(400))
     with pytest.raises(ps.InputError, match="multisurf cannot adjust for covariates"):
         ps.detect("mdr", adjusted, filter={"use": "multisurf", "keep": 5})
+
+
+def test_predict_finds_its_columns_by_name():
+    data = null_dataset(1)
+    predict = ps.detect("plr", data, seed=1, lambdas=[100]).predict
+    assert np.ptp(predict(data)) > 0
+    assert (predict(data.subset(snps=data.names[::-1])) == predict(data)).all()
+    with pytest.raises(ps.InputError, match=r"predict needs .* 'SNP20'"):
+        predict(data.subset(snps=slice(19)))

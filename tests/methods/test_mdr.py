@@ -177,7 +177,7 @@ def test_predicts_with_the_cells_that_it_reports():
     assert finding.details["balanced_accuracy"] == pytest.approx(accuracy)
     assert finding.interactions[0].statistic == pytest.approx(accuracy)
     assert finding.details["consistency"] == finding.details["winners"] == 30
-    with pytest.raises(InputError, match="same 10 factors"):
+    with pytest.raises(InputError, match="needs the factors that were analysed"):
         finding.predict(data.subset(snps=[2, 7]))
 
 

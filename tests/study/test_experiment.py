@@ -67,10 +67,11 @@ def test_a_count_of_replicates_replaces_the_precision_of_the_file(composed):
     [
         FILE.encode("utf-8-sig"),
         FILE.encode("utf-16"),
+        FILE.replace(" ", "\N{NO-BREAK SPACE}"),
         FILE.replace("\n", "\r\n\r\n"),
         FILE.replace("grid", "Grid").replace("maf", "MAF"),
     ],
-    ids=["byte-order mark", "UTF-16", "blank lines", "letter case"],
+    ids=["byte-order mark", "UTF-16", "pasted", "blank lines", "letter case"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(composed, content):
     assert composed(content=content) == composed()
