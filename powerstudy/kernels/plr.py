@@ -161,7 +161,7 @@ def _places(masks: np.ndarray, bits: np.ndarray, usable: np.ndarray) -> np.ndarr
     return places
 
 
-@inner
+@kernel(inline="always")  # or all the code beneath it would be compiled once more
 def _best(
     people: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
     model: tuple[np.ndarray, np.ndarray, np.ndarray, int],
