@@ -32,7 +32,8 @@ def _shared(group: Content) -> str:
         for name, labels in group["agreement"].items()
         if len(labels) > 1
     ]
-    return f"Named by several methods: {'; '.join(shared[:_SHARED_SHOWN]) or 'none'}."
+    sentence = f"Named by several methods: {'; '.join(shared[:_SHARED_SHOWN]) or 'none'}."
+    return sentence + " Methods share their data, so they can agree on noise." * bool(shared)
 
 
 def _wrapped(*lines: str) -> str:
