@@ -14,12 +14,12 @@ from benchmarks.harness import Row, cpu_seconds, find_peer
 from powerstudy.dataset import Dataset
 from powerstudy.formats.read import read_genotypes
 from powerstudy.kernels.threads import limit_threads
-from powerstudy.study.analysis import Plan
+from powerstudy.study.analysis.plan import Plan
 
 _READ_AND_FILTER = """
 import resource, sys, time
 from powerstudy.kernels.threads import limit_threads
-from powerstudy.study.analysis import Plan
+from powerstudy.study.analysis.plan import Plan
 with limit_threads(1):
     Plan(sys.argv[1], {"methods": "mdr", "filter": 100, "snps": "rs1*"})
     start = time.process_time()

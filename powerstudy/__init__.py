@@ -19,7 +19,7 @@ _HOMES = {
     "Interaction": "finding",
     "Model": "penetrance.model",
     "Truth": "truth",
-    "analyze": "study.analysis",
+    "analyze": "real_data",
     "detect": "methods.detector",
     "load_model": "study.catalog",
     "load_result": "study.folder",

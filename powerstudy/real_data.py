@@ -8,8 +8,8 @@ from typing import Any
 
 from powerstudy.dataset import Dataset
 from powerstudy.files import write_text
-from powerstudy.study.analysis import Plan
-from powerstudy.study.analysis_result import Analysis
+from powerstudy.study.analysis.plan import Plan
+from powerstudy.study.analysis.result import Analysis
 
 
 def analyze(

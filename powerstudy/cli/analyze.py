@@ -46,7 +46,7 @@ def execute(args: argparse.Namespace) -> None:
     from powerstudy.cli.console import progress_bar
     from powerstudy.real_data import save, unused_folder
     from powerstudy.report.analysis_text import summary
-    from powerstudy.study.analysis import Plan
+    from powerstudy.study.analysis.plan import Plan
 
     settings = _settings(args.settings)
     if args.phenotypes:

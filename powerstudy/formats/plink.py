@@ -12,7 +12,6 @@ from powerstudy.formats.options import Reading
 from powerstudy.formats.rows import extension, opened, spaced_rows
 from powerstudy.formats.source import Source, chosen, distinct_names
 from powerstudy.formats.table import Cells, Table
-from powerstudy.kernels.threads import threads
 
 PEOPLE = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 MAX_CALLS = 2 * 10**10
@@ -39,7 +38,7 @@ def read_bed(path: Path, options: Reading) -> Source:
         )
     calls = np.empty((count, len(wanted)), np.int8)
     step = max(1, _CALLS_AT_ONCE // count)
-    with open_bed(bed, iid_count=count, sid_count=len(variants), num_threads=threads()) as file:
+    with open_bed(bed, iid_count=count, sid_count=len(variants)) as file:
         for start in range(0, len(wanted), step):
             block = file.read(np.s_[:, wanted[start : start + step]], dtype="int8", order="C")
             calls[:, start : start + step] = np.maximum(block, MISSING, out=block)

@@ -6,7 +6,7 @@ import pytest
 from powerstudy.dataset import Dataset
 from powerstudy.errors import InputError
 from powerstudy.real_data import analyze
-from powerstudy.study.analysis import Plan
+from powerstudy.study.analysis.plan import Plan
 from tests.support import monte_carlo_margin, null_dataset
 
 QUICK = {"methods": "mdr", "max_order": 2, "permutations": 19}

@@ -7,11 +7,11 @@ import pytest
 
 from powerstudy.dataset import Dataset
 from powerstudy.methods.detector import Detector
-from powerstudy.study.analysis_effects import carrier_effects, cell_table, genetic_models
-from powerstudy.study.analysis_entropy import entropy_graph
-from powerstudy.study.analysis_interaction import InteractionTests, beyond_main_effects
-from powerstudy.study.analysis_permutations import min_p, null_statistics
-from powerstudy.study.analysis_time import seconds_per_search
+from powerstudy.study.analysis.effects import carrier_effects, cell_table, genetic_models
+from powerstudy.study.analysis.entropy import entropy_graph
+from powerstudy.study.analysis.forecast import seconds_per_search
+from powerstudy.study.analysis.interaction import InteractionTests, beyond_main_effects
+from powerstudy.study.analysis.permutations import min_p, null_statistics
 from tests.support import monte_carlo_margin, null_dataset
 
 

@@ -3,8 +3,8 @@ import pytest
 
 from powerstudy.dataset import Dataset
 from powerstudy.errors import InputError
-from powerstudy.study.analysis_settings import Settings
-from powerstudy.study.preparation import quality_control
+from powerstudy.study.analysis.preparation import quality_control
+from powerstudy.study.analysis.settings import Settings
 
 GOOD = [0, 1, 1, 2] * 50
 COLUMNS = {

@@ -14,7 +14,7 @@ from powerstudy.dataset import Dataset
 from powerstudy.errors import InputError
 from powerstudy.methods._regression import Significance, likelihood_ratio_test, wald_test
 from powerstudy.methods.detector import Detector
-from powerstudy.study.analysis_effects import cells_of, regress
+from powerstudy.study.analysis.effects import cells_of, regress
 
 MAX_ORDER = 4
 MAX_STRATA = 50

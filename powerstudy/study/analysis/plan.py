@@ -21,18 +21,18 @@ from powerstudy.kernels.threads import threads
 from powerstudy.methods.detector import Detector
 from powerstudy.methods.pipeline import DEFAULT_FOLDS
 from powerstudy.settings import changed, plain
-from powerstudy.study.analysis_entropy import EntropyGraph, entropy_graph
-from powerstudy.study.analysis_hits import Hit, can_describe, collect_hits
-from powerstudy.study.analysis_interaction import (
+from powerstudy.study.analysis.entropy import EntropyGraph, entropy_graph
+from powerstudy.study.analysis.forecast import duration, search_size, seconds_per_search
+from powerstudy.study.analysis.hits import Hit, can_describe, collect_hits
+from powerstudy.study.analysis.interaction import (
     MAX_ORDER,
     InteractionTests,
     with_strata_as_covariates,
 )
-from powerstudy.study.analysis_methods import ROC_FOLDS, agreement, run_methods
-from powerstudy.study.analysis_result import Analysis, Group
-from powerstudy.study.analysis_settings import Settings, choose_detectors, split_settings
-from powerstudy.study.analysis_time import duration, search_size, seconds_per_search
-from powerstudy.study.preparation import described, quality_control, subgroups
+from powerstudy.study.analysis.methods import ROC_FOLDS, agreement, run_methods
+from powerstudy.study.analysis.preparation import described, quality_control, subgroups
+from powerstudy.study.analysis.result import Analysis, Group
+from powerstudy.study.analysis.settings import Settings, choose_detectors, split_settings
 
 log = logging.getLogger(__name__)
 

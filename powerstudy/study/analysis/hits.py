@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from powerstudy.dataset import Dataset
-from powerstudy.study import analysis_effects as effects
-from powerstudy.study.analysis_effects import Cell, Estimate
-from powerstudy.study.analysis_interaction import (
+from powerstudy.study.analysis import effects
+from powerstudy.study.analysis.effects import Cell, Estimate
+from powerstudy.study.analysis.interaction import (
     MAX_ORDER,
     InteractionTests,
     PairResult,
     beyond_main_effects,
 )
-from powerstudy.study.analysis_methods import MethodResult
+from powerstudy.study.analysis.methods import MethodResult
 
 MAX_CELLS = 300
 _SINGLES_PER_METHOD = 3

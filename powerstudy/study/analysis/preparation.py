@@ -11,7 +11,7 @@ from powerstudy.formats.read import Sample
 from powerstudy.formats.source import matching
 from powerstudy.formats.words import counted, listing
 from powerstudy.methods._association import genotype_counts, hardy_weinberg_exact_test, ratio
-from powerstudy.study.analysis_settings import Settings
+from powerstudy.study.analysis.settings import Settings
 
 MAX_GROUPS = 20
 _PLINK_NUMBERS = {"23": "X", "24": "Y", "25": "XY", "26": "MT", "M": "MT"}

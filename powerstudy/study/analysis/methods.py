@@ -11,9 +11,9 @@ from powerstudy.finding import Finding
 from powerstudy.methods.detector import Detector
 from powerstudy.resampling.folds import splits
 from powerstudy.scoring.prediction import auc
-from powerstudy.study.analysis_permutations import min_p, null_statistics
-from powerstudy.study.analysis_settings import Settings
-from powerstudy.study.analysis_time import search_size
+from powerstudy.study.analysis.forecast import search_size
+from powerstudy.study.analysis.permutations import min_p, null_statistics
+from powerstudy.study.analysis.settings import Settings
 
 ROC_FOLDS = 5
 _SCORES_KEPT = 15

@@ -6,10 +6,10 @@ from typing import Any
 from powerstudy.finding import Finding
 from powerstudy.formats.words import listing
 from powerstudy.settings import plain
-from powerstudy.study.analysis_entropy import EntropyGraph
-from powerstudy.study.analysis_hits import Hit
-from powerstudy.study.analysis_interaction import PairResult
-from powerstudy.study.analysis_methods import MethodResult
+from powerstudy.study.analysis.entropy import EntropyGraph
+from powerstudy.study.analysis.hits import Hit
+from powerstudy.study.analysis.interaction import PairResult
+from powerstudy.study.analysis.methods import MethodResult
 
 
 @dataclass(frozen=True)
