@@ -16,6 +16,8 @@ STATUSES = OK, FAILED, INFEASIBLE, NOT_APPLICABLE, NOT_RUN = (
     "not applicable",
     "not run",
 )
+LEFT_OUT = "left out"
+"""The `reason` of a method that the experiment does not run at some point."""
 
 
 class Variable(NamedTuple):

@@ -3,7 +3,7 @@
 import json
 import math
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from powerstudy.report.html import write_page
 from powerstudy.report.style import save, styled
 from powerstudy.report.tables import counted, csv_text, one_line
 from powerstudy.report.view import Row, View
+from powerstudy.variables import LEFT_OUT
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -52,16 +53,12 @@ def write_report(result: "xr.Dataset", folder: Path) -> None:
 def terminal_report(result: "xr.Dataset") -> str:
     """The main tables of a result, and whatever did not run."""
     view = View(result)
-    tables = [
-        study_tables.size_matched(view),
-        study_tables.ranking(view),
-        *(
-            []
-            if result.model_has_effect.all()
-            else [study_tables.false_positives(view, without_interaction=True)]
-        ),
-    ]
-    parts = [table.text() for table in (study_tables.power(view), *tables) if table.rows]
+    tables = [study_tables.power_grid(view)]
+    if not tables[0].rows:
+        tables = [study_tables.power(view), study_tables.size_matched(view)]
+        if any(row["n"] and not row["model_has_effect"] for row in view.cells):
+            tables.append(study_tables.false_positives(view, without_interaction=True))
+    parts = [table.text() for table in (*tables, study_tables.ranking(view)) if table.rows]
     if view.published:
         differing = study_tables.published(view, differing=True)
         parts.append(differing.text() if differing.rows else f"{differing.title}.\n")
@@ -100,18 +97,29 @@ def notices(view: View) -> list[str]:
         row["power_high"] - row["power_low"] > 2 * precision for row in feasible
     ):
         lines.append(f"Some scenarios reached max_replicates before a precision of {precision:g}.")
-    troubles: dict[str, None] = {}
-    for row in view.cells:
-        place = ", ".join([row["model"], *(f"{dim} {row[dim]}" for dim in view.dims[1:])])
-        if row["failures"]:
-            count = f"{row['failures']:,} of {row['n']:,} replicates"
-            troubles[f"{row['detector']} failed on {count} at {place}: {row['reason']}"] = None
-        elif row["reason"]:
-            troubles[f"Infeasible at {place}: {row['reason']}"] = None
-    lines += list(troubles)[:MAX_NOTICES]
+    troubles = _troubles(view)
+    lines += troubles[:MAX_NOTICES]
     if len(troubles) > MAX_NOTICES:
         lines.append(f"summary.csv gives the reasons for {len(troubles) - MAX_NOTICES:,} more.")
     return [one_line(line) for line in lines]
+
+
+def _troubles(view: View) -> list[str]:
+    """A line for each distinct reason of a failure, and then of an infeasible point."""
+    alike: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in sorted(view.cells, key=lambda row: not row["failures"]):
+        if row["failures"] or row["reason"] not in ("", LEFT_OUT):
+            alike[row["detector"] if row["failures"] else "", row["reason"]].append(row)
+    lines = []
+    for (label, reason), rows in alike.items():
+        places = list(dict.fromkeys(view.place_in_words(row) for row in rows))
+        others = f" and {counted(len(places) - 1, 'other point')}" if places[1:] else ""
+        failures, analysed = (sum(row[key] for row in rows) for key in ("failures", "n"))
+        what = (
+            f"{label} failed on {failures:,} of {analysed:,} replicates" if label else "Infeasible"
+        )
+        lines.append(f"{what} at {places[0]}{others}: {reason}")
+    return lines
 
 
 def design_in_words(view: View) -> list[str]:

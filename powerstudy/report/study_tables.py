@@ -7,14 +7,17 @@ import numpy as np
 
 from powerstudy.report.tables import Table, duration, interval, number, p_value
 from powerstudy.report.view import Row, View
+from powerstudy.variables import LEFT_OUT
 
 Column = Callable[[Row], str]
 _DASH = "–"
+MAX_LONG_ROWS = 100
 
 
 def study_tables(view: View) -> dict[str, Table]:
     """Every table that has something to show, by the name of its files."""
     makers = (
+        power_grid,
         power,
         ranking,
         misses,
@@ -52,6 +55,18 @@ def power(view: View) -> Table:
     if not np.isnan(behind).all():
         note += " p: exact McNemar test of equal power with the best method, Holm-adjusted."
     return _table(title, [*view.dims, "detector"], rows, columns, note, sparse=False)
+
+
+def power_grid(view: View) -> Table:
+    """A line per scenario and a column per method, for a study too large to read row by row."""
+    large = len(view.cells) > MAX_LONG_ROWS
+    rows = [
+        [*map(str, place.values()), *(number(value, 2) for value in powers)]
+        for place, powers in zip(view.places, view.array("power").tolist(), strict=True)
+        if large
+    ]
+    note = f"Success rule {view.result.attrs['success_rule']}. summary.csv has the intervals."
+    return Table("Power at a glance", [*view.dims, *view.detectors], rows, note, len(view.dims))
 
 
 def ranking(view: View) -> Table:
@@ -238,6 +253,8 @@ def _table(
 def _power(row: Row) -> str:
     if not math.isnan(row["power"]):
         return _bounded("power")(row)
+    if row["reason"] == LEFT_OUT:
+        return LEFT_OUT
     return "not applicable" if row["n"] else "infeasible" if row["reason"] else "not run"
 
 

@@ -39,6 +39,10 @@ class View:
         values = self.result[name].values
         return values.reshape(len(self.places), *values.shape[len(self.dims) :])
 
+    def place_in_words(self, row: Row) -> str:
+        """The scenario of a row, as in `he2009/two_locus_1, maf 0.5`."""
+        return ", ".join([row["model"], *(f"{dim} {row[dim]}" for dim in self.dims[1:])])
+
     @cached_property
     def cells(self) -> list[Row]:
         """A row per scenario and method."""

@@ -28,7 +28,7 @@ from powerstudy.study.experiment import Experiment
 from powerstudy.study.grid import applied, make_axes
 from powerstudy.study.pool import make_simulator
 from powerstudy.study.work import Job
-from powerstudy.variables import FORMAT_VERSION
+from powerstudy.variables import FORMAT_VERSION, LEFT_OUT
 
 MAX_SCENARIOS = 20_000
 MAX_FINDINGS = 20_000_000
@@ -128,7 +128,7 @@ class _Planner:
         for detector in detectors:
             try:
                 if detector is None:
-                    raise Infeasible("the experiment leaves it out here")
+                    raise Infeasible(LEFT_OUT)
                 detector.check(simulator.shape)
             except InputError as error:
                 cells.append({"reason": str(error)})

@@ -83,4 +83,16 @@ def test_the_figures_suit_the_sweep(tmp_path, settings, kinds):
         shown = [text.get_text() for text in drawings[1].figure.axes[0].texts]
         assert shown[::2] == [f"{p:.2f}" for p in result.power.mean("table").values.ravel()[::2]]
         assert shown[1::2] == ["–", "–"]
-        assert "Infeasible at pure/strict, maf 0.2, heritability 0.99" in terminal_report(result)
+        assert "Infeasible at pure/strict, maf 0.2, heritability 0.99, table 0" in terminal_report(
+            result
+        )
+
+
+def test_a_large_study_prints_a_line_per_scenario_and_each_trouble_once(tmp_path):
+    methods = {f"m{k}": {"use": "mdr", "max_order": 1, "folds": k} for k in (2, 3, 4, 60)}
+    conditions = {"small": {"cases": 50, "methods": {"m2": None}}, "large": {}}
+    study = {"models": "he2009/*", "methods": methods, "conditions": conditions, "replicates": 1}
+    lines = terminal_report(ps.run(study, out=tmp_path, jobs=1, report=False)).splitlines()
+    assert lines[2].split() == ["model", "condition", *methods]
+    (notice,) = (line for line in lines if line.startswith("Infeasible"))
+    assert "and 16 other points: mdr: 60 folds are more than the 50 cases" in notice
