@@ -18,6 +18,7 @@ from typing import Annotated, Any
 import cloudpickle
 import numpy as np
 from distributed import Client, KilledWorker, LocalCluster
+from distributed.comm import CommClosedError
 from joblib import Parallel, delayed
 from joblib._dask import DaskDistributedBackend
 from msgspec import Meta
@@ -72,9 +73,8 @@ class Cluster:
         """Bring the cluster up, leaving in `resources` what takes it down."""
         raise NotImplementedError
 
-    def hopeless(self) -> str | None:
-        """Why no worker can be expected any more, if that is known."""
-        return None
+    def tend(self) -> None:
+        """Look after the workers, now and then. Raise if none can be expected any more."""
 
     @property
     def client(self) -> Client:
@@ -108,7 +108,7 @@ class Cluster:
             raise ChildProcessError(
                 "one task was lost with several Dask workers in turn; they may be short of memory"
             ) from None
-        except CancelledError:
+        except (CancelledError, CommClosedError):
             raise ConnectionError("the connection to the Dask scheduler was lost") from None
         except (ImportError, RuntimeError, pickle.UnpicklingError) as error:
             raise ChildProcessError(
@@ -145,24 +145,22 @@ class Cluster:
     def _watch(self, backend: "_Backend", ended: threading.Event) -> None:
         """End a run that has no workers, for which Dask would wait for ever."""
         seen, said = time.monotonic(), False
-        while not ended.wait(CHECK_SECONDS):
-            try:
+        try:
+            while not ended.wait(CHECK_SECONDS):
                 if self.client.status != "running":
-                    raise ConnectionError
+                    raise CancelledError
+                self.tend()
                 if self.client.nthreads():
                     seen, said = time.monotonic(), False
-                    continue
-            except (OSError, RuntimeError, CancelledError):
-                return backend.fail(CancelledError())
-            waited = time.monotonic() - seen
-            if reason := self.hopeless():
-                return backend.fail(ChildProcessError(reason))
-            if waited > self.wait:
-                reason = f"the cluster has had no worker for {self.wait:g} s (backend.wait)"
-                return backend.fail(TimeoutError(reason))
-            if waited > 10 and not said:
-                said = True
-                log.info("Waiting for workers.")
+                elif (waited := time.monotonic() - seen) > self.wait:
+                    raise TimeoutError(
+                        f"the cluster has had no worker for {self.wait:g} s (backend.wait)"
+                    )
+                elif waited > 10 and not said:
+                    said = True
+                    log.info("Waiting for workers.")
+        except Exception as error:
+            backend.fail(error)
 
 
 class _Local(Cluster):
@@ -209,8 +207,9 @@ class _Local(Cluster):
         self.resources.callback(self._process.kill)  # its workers follow it
         return self.connect(cluster)
 
-    def hopeless(self) -> str | None:
-        return None if self._process.poll() is None else "the local Dask workers died"
+    def tend(self) -> None:
+        if self._process.poll() is not None:
+            raise ChildProcessError("the local Dask workers died")
 
 
 class _Given(Cluster):

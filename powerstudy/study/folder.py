@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -119,7 +120,7 @@ def load_result(path: str | os.PathLike[str]) -> "xr.Dataset":
     if not file.exists():
         raise InputError(f"{path} holds no study; `powerstudy run` writes to results/<experiment>/")
     with _open(file) as result:
-        return result.load()
+        return result.load().assign(reason=result.reason.astype(object))
 
 
 def holds_study(path: Any) -> bool:
@@ -170,12 +171,17 @@ def _supersedes(result: "xr.Dataset", file: Path) -> bool:
     return same and new["finished"] >= old["finished"]
 
 
-def _netcdf(result: "xr.Dataset") -> Any:
+def _netcdf(result: "xr.Dataset") -> memoryview:
     """Encode in memory: HDF5 can crash the process when the disk fills under it."""
+    from xarray.backends import H5NetCDFStore
+
     encoding: dict[Any, dict[str, Any]] = {
         name: {"zlib": True, "complevel": 1, "shuffle": True}
         for name, variable in result.data_vars.items()
         if variable.size > 1000 and variable.dtype != object
     }
     encoding["status"] = {"dtype": "S1", "zlib": True, "complevel": 1}
-    return result.drop_encoding().to_netcdf(engine="h5netcdf", encoding=encoding)
+    # `to_netcdf` would ask the caller's Dask client, if any, for a lock on the buffer, and fail.
+    with H5NetCDFStore.open(buffer := BytesIO(), mode="w", lock=False) as store:
+        result.drop_encoding().dump_to_store(store, encoding=encoding)
+    return buffer.getbuffer()

@@ -1,6 +1,7 @@
 """Dask workers in SLURM jobs, through dask-jobqueue."""
 
 import math
+import os
 import shlex
 import shutil
 import subprocess
@@ -22,7 +23,7 @@ from powerstudy.study.cluster import LOOPBACK, Cluster, WorkerCount
 
 DEFAULT_WORKERS = 8
 QUEUE_SECONDS = 10
-"""How often SLURM is asked about the jobs while there is no worker."""
+"""How often SLURM is asked about the jobs while workers are missing."""
 
 Word = Annotated[str, Meta(pattern=r"^\S+\Z")]
 
@@ -70,6 +71,7 @@ class Slurm(Cluster):
             raise InputError("slurm needs sbatch on the PATH; run this on the cluster's login node")
         self._jobs = math.ceil((settings.workers or jobs or DEFAULT_WORKERS) / settings.cores)
         self._asked = 0.0
+        self._served: set[str] = set()
         super().__init__(self._jobs * settings.cores, settings.wait)
 
     def start(self) -> Client:
@@ -93,24 +95,34 @@ class Slurm(Cluster):
         trial = _slurm("sbatch", "--test-only", script=cluster.job_script())
         if trial.returncode:  # dask-jobqueue would only log this
             raise InputError(f"backend: SLURM refuses the job: {' '.join(trial.stderr.split())}")
-        cluster.adapt(minimum_jobs=self._jobs, maximum_jobs=self._jobs)
+        cluster.scale(jobs=self._jobs)
         return self.connect(cluster)
 
-    def hopeless(self) -> str | None:
-        ids = [job.job_id for job in list(self._cluster.workers.values())]
-        if not ids or not all(ids) or time.monotonic() - self._asked < QUEUE_SECONDS:
-            return None
+    def tend(self) -> None:
+        """Submit again the jobs that have served and ended. `adapt` would not notice them."""
+        cluster = self._cluster
+        jobs = {name: job.job_id for name, job in dict(cluster.workers).items()}
+        present = [
+            str(worker["name"]) for worker in dict(cluster.scheduler_info["workers"]).values()
+        ]
+        # The workers of a job of several cores have its name and a number.
+        names = {*present, *(name.rpartition("-")[0] for name in present)}
+        self._served |= {jobs[name] for name in names & jobs.keys()}
+        if len(present) >= self.count or time.monotonic() - self._asked < QUEUE_SECONDS:
+            return
         self._asked = time.monotonic()
-        queue = _slurm(
-            "squeue", "--noheader", "--states=all", "--format=%T", f"--jobs={','.join(ids)}"
-        )
-        states = set(queue.stdout.split())
-        if not states or not states <= {"FAILED", "COMPLETED", "OUT_OF_MEMORY"}:
-            return None
-        return (
-            f"the SLURM jobs ({', '.join(ids)}) ended and left no worker; their logs are in "
-            f"{self.settings.log_directory or 'slurm-<job>.out'}"
-        )
+        queue = _slurm("squeue", "--noheader", "--format=%A", f"--user={os.getuid()}", "--all")
+        if queue.returncode:  # a busy controller; ask again later
+            return
+        ended = {name for name in jobs if jobs[name] not in queue.stdout.split()}
+        failed = {name for name in ended if jobs[name] not in self._served}
+        if len(failed) == self._jobs:
+            raise ChildProcessError(
+                f"the SLURM jobs ({', '.join(jobs.values())}) ended and left no worker; their logs "
+                f"are in {self.settings.log_directory or 'slurm-<job>.out'}"
+            )
+        cluster.sync(cluster.scale_down, ended - failed)
+        cluster.scale(jobs=self._jobs)
 
 
 def _slurm(*command: str, script: str = "") -> subprocess.CompletedProcess[str]:
