@@ -43,7 +43,7 @@ def rows() -> Iterator[Row]:
         yield _ours(method, _data(333, 3001, snps + 7), "1 case to 9 controls")
     yield _ours("boost", _data(200, 200, 10_000))
     for method in _PLINK_TESTS:
-        yield _ours(method, _data(1000, 1000, 100, covariates=3), "3 covariates")
+        yield _ours(method, _data(1000, 1000, 50, covariates=3), "3 covariates")
 
 
 def _data(cases: int, controls: int, snps: int, missing: float = 0, covariates: int = 0) -> Dataset:
@@ -96,9 +96,8 @@ def _plink(method: str, data: Dataset) -> float | None:
 def _fiuncho(data: Dataset, order: int) -> float | None:
     if not (program := find_peer("POWERSTUDY_FIUNCHO", "fiuncho")):
         return None
-    # Forty SNPs of many people take as long to read, and under 2% as long to search.
-    half = data.genotypes.size // 80
-    narrow = _data(half, half, 40)
+    # This takes as long to read, and at most a tenth as long to search, which favours fiuncho.
+    narrow = _data(5 * len(data), 5 * len(data), len(data.names) // 10)
     times = []
     with TemporaryDirectory() as folder:
         source, result = Path(folder, "data.raw"), Path(folder, "result.txt")

@@ -12,6 +12,7 @@ from powerstudy.kernels.lane_fits import Lanes, fit_logistic
 from powerstudy.kernels.vector_math import log
 from powerstudy.kernels.vectors import (
     LANES,
+    aligned_zeros,
     filled,
     inlined,
     load,
@@ -21,23 +22,23 @@ from powerstudy.kernels.vectors import (
     widen,
 )
 
+_BATCH = 256
+
 
 @kernel
-def promising_pairs(
-    tables: np.ndarray, second_levels: int, sets: np.ndarray, floor: float, best: np.ndarray
-) -> np.ndarray:
-    """Return the pairs whose G² could reach `floor`, or the `best` of either of their factors.
+def upper_bounds(tables: np.ndarray, second_levels: int) -> np.ndarray:
+    """Return a bound on the G² of each table.
 
     G² is the least deviance of any main-effects model, so the deviance of one such model bounds
     it: that which multiplies the two marginal odds. No logarithm is needed, because a count n with
     expectation m adds at most 2 (n - m)² / (m + min(n, m)) to a deviance.
     """
     _, cells, room = tables.shape
-    first_levels, count = cells // second_levels, sets.shape[1]
-    odds = np.empty((first_levels + second_levels) * LANES, np.float32)
+    first_levels = cells // second_levels
+    odds = aligned_zeros((first_levels + second_levels) * LANES, np.float32)
     bounds = np.empty(room, np.float32)
     prior, tiny = filled(odds, 0.25), filled(odds, 1e-20)
-    for start in range(0, count, LANES):
+    for start in range(0, room, LANES):
         all_controls = all_cases = prior
         for margin in range(first_levels + second_levels):
             along = range(margin * second_levels, (margin + 1) * second_levels, 1)
@@ -67,14 +68,35 @@ def promising_pairs(
                 product = maximum(for_controls * for_cases, tiny)
                 bound += excess * excess * (for_controls + for_cases) / product
         store(bounds, start, 2.002 * bound + 0.01)  # a little more, for rounding
-    chosen, found = np.empty(count, np.int64), 0
-    for pair in range(count):
-        if bounds[pair] >= min(
-            floor, best[np.uint64(sets[0, pair])], best[np.uint64(sets[1, pair])]
-        ):
-            chosen[found] = pair
-            found += 1
-    return chosen[:found]
+    return bounds
+
+
+@kernel
+def promising_pairs(
+    bounds: np.ndarray, runs: np.ndarray, start: int, floor: float, best: np.ndarray
+) -> tuple[np.ndarray, int]:
+    """Find pairs whose bound reaches `floor`, or the `best` of either of their factors.
+
+    Return those from `start` on, in rows of places, first factors and second factors, and where to
+    go on. It pauses once it has a batch, because their fits will raise the bar for the rest.
+    """
+    chosen, found, done = np.empty((3, len(bounds)), np.int64), 0, 0
+    for run in runs:
+        first, low, high = run[0], run[1], run[2]
+        if done >= start:
+            if found >= _BATCH:
+                break
+            bar = min(floor, best[first])
+            own, others, reached = bounds[done:], best[low:], 0
+            for place in range(high - low):
+                reached += own[place] >= min(bar, others[place])
+            for place in range(high - low if reached else 0):
+                if own[place] >= min(bar, others[place]):
+                    chosen[0, found] = done + place
+                    chosen[1, found], chosen[2, found] = first, low + place
+                    found += 1
+        done += high - low
+    return chosen[:, :found], done
 
 
 @kernel

@@ -52,15 +52,20 @@ def list_sets(runs: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def count_tables(packed: Packed, levels: np.ndarray, runs: np.ndarray, tables: np.ndarray) -> None:
-    """Count the people with all the calls of each set into `tables[class, cell, set]`.
+def count_tables(packed: Packed, levels: np.ndarray, runs: np.ndarray, room: int) -> np.ndarray:
+    """Count the people with all the calls of each set: int32, classes × cells × `room`.
 
     `levels` are those of the factor at each place of a set; the last varies fastest among the
-    cells. `tables` is int32, with room for `LANES` more sets. All that is left over becomes zero.
+    cells. There must be `room` for `LANES` more sets, and what is left over is zero.
     """
     planes, margins, everyone, control_words, complete = packed
     most, words, width = planes.shape
-    _, cells, room = tables.shape
+    cells = 1
+    for count in levels:
+        cells *= count
+    spacious = np.empty(2 * cells * room + LANES, np.int32)
+    skip = -np.int64(spacious.ctypes.data) % 64 // 4  # to start on a cache line
+    tables = spacious[skip : skip + 2 * cells * room].reshape(2, cells, room)
     last, skipped = levels[-1], np.int64(complete)
     groups = cells // last
     masks, sizes, done = np.zeros((groups + 1, words), np.int64), np.empty(groups, np.int32), 0
@@ -108,6 +113,7 @@ def count_tables(packed: Packed, levels: np.ndarray, runs: np.ndarray, tables: n
         for cell in range(cells):
             for place in range(done, room):
                 tables[status, cell, place] = 0
+    return tables
 
 
 @inlined

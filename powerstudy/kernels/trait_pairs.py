@@ -46,8 +46,7 @@ class Trait(NamedTuple):
 
 def make_trait(calls: np.ndarray, base: np.ndarray, trait: np.ndarray) -> Trait:
     """Prepare a scan. `base` is people × (ones, covariates)."""
-    values = np.ascontiguousarray(np.vstack([base.T, trait]))
-    values[1:] /= np.maximum(np.abs(values[1:]).max(axis=1, keepdims=True), 1e-300)
+    values = np.ascontiguousarray(np.vstack([base.T, trait / max(np.abs(trait).max(), 1e-300)]))
     factors, missing = np.divmod(np.flatnonzero(calls.T < 0), len(calls))
     starts = np.searchsorted(factors, np.arange(calls.shape[1] + 1))
     totals = _totals(calls, values, np.arange(len(calls)))

@@ -17,6 +17,7 @@ from powerstudy.kernels.pair_tests import (
     promising_pairs,
     statistics_from_people,
     statistics_from_tables,
+    upper_bounds,
 )
 from powerstudy.kernels.trait_pairs import make_trait, trait_statistics
 from powerstudy.methods._regression import base_design, fit, residuals
@@ -108,7 +109,9 @@ class _Search:
         self._factor_df = self.scan.observed.sum(axis=0) - 1
         self._lock = Lock()
         self.base = base_design(data)
-        self.base[:, 1:] -= self.base[:, 1:].mean(axis=0)  # or a date would pass for the intercept
+        covariates = self.base[:, 1:]  # on one scale, or a date would pass for the intercept
+        covariates -= covariates.mean(axis=0)
+        covariates /= np.maximum(np.abs(covariates).max(axis=0), 1e-300)
         if data.quantitative:
             self._trait = make_trait(self.scan.arrange(data.genotypes), self.base, residuals(data))
             list(self.scan.search(2, self._visit_trait, cost=_COST_OF_TRAIT))
@@ -157,16 +160,24 @@ class _Search:
     def _visit_tables(self, blocks: Iterator[Block]) -> None:
         lanes_for = cache(lambda levels: make_lanes(*_cell_design(self.test, levels)))
         for block in blocks:
-            sets, tables = block.sets(), self.scan.tables(block)
-            if self.test.allelic:
-                chosen = np.arange(sets.shape[1])
-            else:
-                floor = self.leaders.floor
-                chosen = promising_pairs(tables, block.levels[1], sets, floor, self._to_beat)
-                sets = sets.take(chosen, axis=1)
-            lanes, wald = lanes_for(block.levels), self.test.allelic
-            statistics = statistics_from_tables(tables, chosen, lanes, self._start[0], wald)
-            self._record(block, sets, statistics)
+            tables = self.scan.tables(block)
+            model = lanes_for(block.levels), self._start[0], self.test.allelic
+            for chosen, sets in self._worth_fitting(block, tables):
+                statistics = statistics_from_tables(tables, chosen, *model)
+                self._record(block, sets, statistics)
+
+    def _worth_fitting(
+        self, block: Block, tables: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        if self.test.allelic:  # Wald's statistic has no bound that is cheaper than its fit
+            yield np.arange(block.size), block.sets()
+            return
+        bounds, done = upper_bounds(tables, block.levels[1]), 0
+        while done < block.size:
+            floor = self.leaders.floor
+            chosen, done = promising_pairs(bounds, block.runs, done, floor, self._to_beat)
+            if chosen.size:
+                yield chosen[0].copy(), chosen[1:]
 
     def _visit_people(self, blocks: Iterator[Block]) -> None:
         calls, outcome = self._people

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations_with_replacement, islice, pairwise
-from math import comb, prod
+from math import prod
 from threading import Lock
 from typing import NamedTuple, TypeVar
 
@@ -21,7 +21,7 @@ _BLOCK_CELLS = 60_000
 """Cells in the tables of one block. They and a band's planes fit in a core's own cache."""
 _BAND_WORDS = 16_384
 """Words in one level's planes for a band of columns, which many runs read in turn."""
-_JOB_WORK = 10**8
+_JOB_WORK = 4 * 10**8
 """Cells × words of people that a thread counts at one go."""
 _JOBS_AT_ONCE = 256
 
@@ -88,9 +88,7 @@ class Scan:
 
     def tables(self, block: Block) -> np.ndarray:
         """Count a block: (controls, cases) × cells × sets, then some spare sets that are empty."""
-        tables = np.empty((2, prod(block.levels), _padded(block.size)), np.int32)
-        count_tables(self._packed, np.array(block.levels), block.runs, tables)
-        return tables
+        return count_tables(self._packed, np.array(block.levels), block.runs, _padded(block.size))
 
     def search(
         self, order: int, visit: Callable[[Iterator[Block]], R], cost: float = 1
@@ -122,15 +120,10 @@ class Scan:
         band = min(max(_BAND_WORDS // words // LANES, 2), 32) * LANES
         for levels in combinations_with_replacement(kinds, order):
             *shared, last = (having[kind] for kind in levels)
+            most = int(_JOB_WORK / (cost * max(words, 16) * prod(levels)))
             for part in _pieces(last, band):
-                if not shared:
-                    yield levels, [part]
-                    continue
-                sets_each = comb(part.stop, order - 2) * len(part)
-                step = int(_JOB_WORK / (cost * max(words, 16) * prod(levels) * max(sets_each, 1)))
-                firsts = range(shared[0].start, min(shared[0].stop, part.stop - order + 1))
-                for some in _pieces(firsts, max(step, 1)):
-                    yield levels, [some, *shared[1:], part]
+                below = [range(place.start, min(place.stop, part.stop - 1)) for place in shared]
+                yield from ((levels, places) for places in _divide([*below, part], most))
 
 
 class Leaders:
@@ -181,6 +174,20 @@ def _pieces(whole: range, size: int) -> Iterator[range]:
     return (whole[start : start + size] for start in range(0, len(whole), size))
 
 
+def _divide(places: list[range], most: int) -> Iterator[list[range]]:
+    """Cut the ranges of all places but the last into shares of about `most` sets or fewer."""
+    first, *rest = places
+    each = prod(map(len, rest))
+    if not rest:
+        yield places
+    elif each <= most or len(rest) == 1:
+        yield from ([some, *rest] for some in _pieces(first, max(most // max(each, 1), 1)))
+    else:
+        for factor in first:
+            above = [range(max(place.start, factor + 1), place.stop) for place in rest]
+            yield from ([range(factor, factor + 1), *share] for share in _divide(above, most))
+
+
 def _blocks(levels: tuple[int, ...], places: list[range]) -> Iterator[Block]:
     """The sets that take a factor from each range, in rising order."""
     runs = np.array([[places[0].start, places[0].stop]])
@@ -189,7 +196,7 @@ def _blocks(levels: tuple[int, ...], places: list[range]) -> Iterator[Block]:
         runs = np.empty((shared.shape[1], len(shared) + 2), np.int64)
         runs[:, :-2] = shared.T
         runs[:, -2] = np.maximum(shared[-1] + 1, place.start)
-        runs[:, -1] = min(place.stop, places[-1].stop)
+        runs[:, -1] = place.stop
         runs = runs[runs[:, -2] < runs[:, -1]]
     return _split(levels, runs)
 

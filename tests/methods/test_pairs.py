@@ -11,7 +11,7 @@ from benchmarks.pair_scan_level import Null, rejections
 from powerstudy import Dataset, detect
 from powerstudy.errors import InputError
 from powerstudy.finding import NO_INTERACTION
-from powerstudy.kernels.pair_tests import promising_pairs
+from powerstudy.kernels.pair_tests import upper_bounds
 from powerstudy.kernels.threads import limit_threads
 from powerstudy.methods import _scan
 from tests.methods import scan_twins as twins
@@ -88,9 +88,8 @@ def test_pair_logistic_equals_statsmodels(missing, covariates, trait):
         assert pair[1:] == pytest.approx(twins.allelic_test(data, names), rel=1e-4, abs=1e-5)
 
 
-def test_the_screen_never_drops_a_pair_that_reaches_the_floor():
+def test_the_bound_is_never_below_the_statistic():
     rng = np.random.default_rng(1)
-    sets, unbeatable = np.zeros((2, 1), np.int64), np.array([np.inf])
     for _ in range(150):
         levels = rng.integers(2, 5, size=2)
         means = 10 ** rng.uniform(-0.5, 4) * rng.lognormal(0, rng.choice([0.01, 2]), (2, *levels))
@@ -98,9 +97,9 @@ def test_the_screen_never_drops_a_pair_that_reaches_the_floor():
         tables = np.zeros((2, levels.prod(), 32), np.int32)
         tables[..., 0] = counts.reshape(2, -1)
         # Stopping early can only make the twin's G² larger.
-        floor = twins.proportional_fitting(counts, 100)
-        assert len(promising_pairs(tables, levels[1], sets, floor, unbeatable)) == 1
-        assert len(promising_pairs(tables, levels[1], sets, 1e30, unbeatable)) == 0
+        assert (
+            twins.proportional_fitting(counts, 100) <= upper_bounds(tables, levels[1])[0] < np.inf
+        )
 
 
 @both
@@ -137,6 +136,17 @@ def test_a_covariate_that_explains_the_interaction_removes_it(method):
     outcome = 1.5 * mediator + rng.logistic(size=1500) > 0
     assert detect(method, Dataset(calls, outcome)).p_value < 1e-6
     assert detect(method, Dataset(calls, outcome, covariates=2e7 + mediator)).p_value > 0.01
+
+
+@both
+def test_the_units_of_covariates_do_not_matter(method):
+    data = awkward_dataset(1, covariates=2)
+    plain = detect(method, data)
+    scaled = detect(method, data.replace(covariates=data.covariates * [1e10, 1e-10]))
+    assert scaled.scores == pytest.approx(plain.scores, abs=1e-4)
+    assert scaled.details["score_test_p_value"] == pytest.approx(
+        plain.details["score_test_p_value"]
+    )
 
 
 def test_the_confirming_test_is_the_score_test_of_statsmodels():
