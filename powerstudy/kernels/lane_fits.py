@@ -29,6 +29,7 @@ _ALIASED = 1e-11
 _CONVERGED = 1e-10
 """A fit ends when the next step promises less deviance than this."""
 _MAX_STEPS = 200
+_LONGEST_STEP = 5.0
 
 
 class Lanes(NamedTuple):
@@ -86,6 +87,11 @@ def fit_logistic(lanes: Lanes, columns: int) -> Any:
         off = promised / before - 0.37
         stride = where_greater(maximum(100.0 * off * off, promised), one, one, 6.0 * one)
         before = promised
+        # Far from the best fit, a full step can land where the likelihood is too flat to return.
+        longest = filled(beta, _LONGEST_STEP)
+        for j in range(0, columns * LANES, LANES):
+            longest = maximum(longest, maximum(load(score, j), zero - load(score, j)))
+        stride = where_greater(promised, one, _LONGEST_STEP / longest, stride)
         for j in range(0, columns * LANES, LANES):
             half = 0.5 * load(step, j)
             ahead = where_greater(converged, promised, zero, stride * load(score, j))
