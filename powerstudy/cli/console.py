@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from powerstudy.report.tables import duration
+from powerstudy.words import duration
 
 Update = Callable[[tuple[int, int, float | None]], None]
 LOG_EVERY_SECONDS = 15
@@ -42,7 +42,7 @@ def progress_bar(title: str, unit: str = "datasets") -> Iterator[Update]:
         return f"{done:,} of {total:,} {unit}{left if done < total else ''}"
 
     if not sys.stderr.isatty():
-        last = -float(LOG_EVERY_SECONDS)
+        last = time.monotonic() + 2 - LOG_EVERY_SECONDS  # quick work needs only its last line
 
         def write_line(state: tuple[int, int, float | None]) -> None:
             nonlocal last

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from powerstudy.errors import Infeasible, InputError
-from powerstudy.study.overrides import Sweep, merged, parse_overrides
+from powerstudy.study.overrides import Sweep, merged, nested, parse_overrides
 
 if TYPE_CHECKING:
     from powerstudy.penetrance.model import Model
@@ -79,7 +79,8 @@ def _rows(args: argparse.Namespace) -> list[Row]:
     rows: list[Row] = []
     for name, *values in product(names, *sweeps.values()):
         point = dict(zip(sweeps, values, strict=True))
-        settings = reduce(merged, (_nested(key, value) for key, value in point.items()), overrides)
+        changes = (nested(key.split("."), value) for key, value in point.items())
+        settings = reduce(merged, changes, overrides)
         if name != args.model:
             point = {"model": name, **point}
         try:
@@ -112,10 +113,6 @@ def _sweeps(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield prefix + key, value
         elif isinstance(value, Mapping):
             yield from _sweeps(value, f"{prefix}{key}.")
-
-
-def _nested(path: str, value: Any) -> Any:
-    return reduce(lambda inner, key: {key: inner}, reversed(path.split(".")), value)
 
 
 def _plot(rows: list[tuple[dict[str, Any], "Model"]], path: Path, single: bool) -> None:

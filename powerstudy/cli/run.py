@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from powerstudy.cli.console import progress_bar
 from powerstudy.errors import InputError
-from powerstudy.report.tables import counted, duration
+from powerstudy.words import counted, duration
 
 if TYPE_CHECKING:
     from powerstudy.study.plan import Plan

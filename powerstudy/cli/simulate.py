@@ -15,10 +15,12 @@ examples:
 
 import argparse
 import json
+import time
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from powerstudy.cli.console import progress_bar
 from powerstudy.errors import InputError
 
 
@@ -38,9 +40,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     """Write the replicates, and say where they are."""
-    from rich.console import Console
-    from rich.progress import track
-
     from powerstudy.formats.writers import write_dataset, write_truth
     from powerstudy.settings import changed
     from powerstudy.study.catalog import load_model
@@ -59,14 +58,15 @@ def execute(args: argparse.Namespace) -> None:
         "seed": output.seed,
     }
     written = []
-    console = Console(stderr=True)
-    quiet = not console.is_terminal
-    for number in track(numbers, "Simulating", console=console, transient=True, disable=quiet):
-        drawn, stem = simulator.replicate(number), args.out / f"replicate_{number:04d}"
-        files = write_dataset(drawn.data, stem, output.format)
-        truth = write_truth(drawn.truth, stem, {**about, "replicate": number})
-        written.append({"replicate": number, "files": files, "truth": truth})
-        del drawn  # or two large datasets would be held at once
+    started = time.monotonic()
+    with progress_bar(model.name) as update:
+        for done, number in enumerate(numbers, 1):
+            drawn, stem = simulator.replicate(number), args.out / f"replicate_{number:04d}"
+            files = write_dataset(drawn.data, stem, output.format)
+            truth = write_truth(drawn.truth, stem, {**about, "replicate": number})
+            written.append({"replicate": number, "files": files, "truth": truth})
+            del drawn  # or two large datasets would be held at once
+            update((done, len(numbers), (time.monotonic() - started) * (len(numbers) / done - 1)))
     if args.json:
         print(json.dumps({**about, "replicates": written}, default=str, indent=1))
         return

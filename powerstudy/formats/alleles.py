@@ -4,6 +4,7 @@ import numpy as np
 
 from powerstudy.formats import words
 from powerstudy.formats.source import Source
+from powerstudy.words import counted
 
 _CALLS_AT_ONCE = 1 << 22
 # A format that promises the minor allele is believed up to this frequency, because sampling,
@@ -37,7 +38,7 @@ def count_minor_alleles(source: Source, notes: list[str]) -> list[tuple[str, str
         notes.append(_counted_note(source, alleles, turn))
     if absent.any():
         share = absent.sum() / calls.size
-        notes.append(f"Missing: {words.counted(int(absent.sum()), 'call')} ({share:.1%}).")
+        notes.append(f"Missing: {counted(int(absent.sum()), 'call')} ({share:.1%}).")
     return alleles
 
 

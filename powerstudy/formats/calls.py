@@ -12,6 +12,7 @@ from powerstudy.errors import InputError
 from powerstudy.formats import words
 from powerstudy.formats.options import Reading
 from powerstudy.formats.table import Column
+from powerstudy.words import counted
 
 Call = int | tuple[str, ...] | None
 """A count, one letter, or two alleles of which a missing one is blank; None is not a call."""
@@ -189,7 +190,7 @@ class Decoder:
 
 def half_missing_note(count: int) -> str:
     """The note on calls of which one allele is missing."""
-    return f"Treated as missing: {words.counted(count, 'call')} with only one allele known."
+    return f"Treated as missing: {counted(count, 'call')} with only one allele known."
 
 
 def _third_allele(column: Column, pairs: list[tuple[str, ...]], alleles: list[str]) -> InputError:

@@ -7,6 +7,7 @@ import numpy as np
 from powerstudy.errors import InputError
 from powerstudy.formats import words
 from powerstudy.formats.table import Cells, Column, Table
+from powerstudy.words import counted
 
 _ANNOTATIONS = {
     *("chr", "chrom", "chromosome", "pos", "position", "bp", "cm", "gene", "strand", "maf"),
@@ -99,7 +100,7 @@ def _joined_alleles(table: Table) -> Table:
             columns.append(column)
             previous = column
     if joined := len(table.columns) - len(columns):
-        note = f"Joined the two allele columns of {words.counted(joined, 'SNP')}."
+        note = f"Joined the two allele columns of {counted(joined, 'SNP')}."
         return Table(columns, [*table.notes, note])
     return table
 

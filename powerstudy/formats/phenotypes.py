@@ -10,6 +10,7 @@ from powerstudy.errors import InputError
 from powerstudy.formats import words
 from powerstudy.formats.options import Reading
 from powerstudy.formats.table import Column
+from powerstudy.words import counted
 
 MAX_CATEGORIES = 50
 _FEWEST_TRAIT_VALUES = 6
@@ -128,7 +129,7 @@ def read_exposure(column: Column, missing: Collection[str]) -> tuple[np.ndarray,
     codes, levels = read_levels(column, {*missing, "-9"})
     if not 2 <= len(levels) <= MAX_LEVELS:
         raise InputError(
-            f"the exposure {column.name} has {words.counted(len(levels), 'level')}, but 2 to "
+            f"the exposure {column.name} has {counted(len(levels), 'level')}, but 2 to "
             f"{MAX_LEVELS} are allowed; group its values, or list it in covariates="
         )
     return codes.astype(np.int8), levels

@@ -22,6 +22,7 @@ from powerstudy.formats.spreadsheet import read_spreadsheet
 from powerstudy.formats.table import read_table
 from powerstudy.formats.vcf import read_vcf
 from powerstudy.settings import build
+from powerstudy.words import counted
 
 log = logging.getLogger(__name__)
 
@@ -176,8 +177,8 @@ def _assemble(
 
 
 def _summary(path: Path, source: Source) -> str:
-    people = words.counted(len(source.calls), "person", "people")
-    snps = words.counted(len(source.names), "SNP")
+    people = counted(len(source.calls), "person", "people")
+    snps = counted(len(source.names), "SNP")
     return f"Read {path.name} as {source.kind}: {people} and {snps}."
 
 

@@ -11,6 +11,7 @@ from powerstudy.formats.people import id_columns, join, unique_ids
 from powerstudy.formats.phenotypes import is_missing, read_numbers
 from powerstudy.formats.source import Source
 from powerstudy.formats.table import Column, Table, read_table
+from powerstudy.words import counted
 
 MAX_COUNTED_PEOPLE = 10**7
 
@@ -52,7 +53,7 @@ class Roster:
         self._notes += [*self._second.notes, f"Joined {path.name} by its column {column.name}."]
         spare = np.setdiff1d(np.arange(len(self._second)), rows)
         if spare.size:
-            who = words.counted(spare.size, "person", "people")
+            who = counted(spare.size, "person", "people")
             names = words.listing(column.take(spare).texts())
             self._notes.append(f"Left out {who} without genotypes: {names}.")
         self.keep(rows >= 0, f"not in {path.name}")
@@ -103,7 +104,7 @@ class Roster:
                 names = words.listing(name or "no ID" for name in self._ids.take(gone).texts())
             else:
                 names = f"line {words.listing(self._source.people.columns[0].lines[gone])}"
-            who = words.counted(len(gone), "person", "people")
+            who = counted(len(gone), "person", "people")
             self._notes.append(f"Left out {who} {reason}: {names}.")
             self.rows, self._second_rows = self.rows[kept], self._second_rows[kept]
         return kept

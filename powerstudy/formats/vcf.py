@@ -18,6 +18,7 @@ from powerstudy.formats.rows import opened
 from powerstudy.formats.source import Source, chosen, distinct_names
 from powerstudy.formats.table import Cells, Table
 from powerstudy.formats.text import decode
+from powerstudy.words import counted
 
 _FIXED = 9
 _LONGEST_LINE = 1 << 28
@@ -55,7 +56,7 @@ def read_vcf(path: Path, options: Reading) -> Source:
         rows += calls.data
         records.append((name, place, chromosome, alleles))
     notes = [
-        f"Left out {words.counted(len(names), 'record')} {reason}: {words.listing(names)}."
+        f"Left out {counted(len(names), 'record')} {reason}: {words.listing(names)}."
         for reason, names in left_out.items()
     ]
     if not records:
@@ -63,7 +64,7 @@ def read_vcf(path: Path, options: Reading) -> Source:
     if odd["half"]:
         notes.append(half_missing_note(odd["half"]))
     if odd["haploid"]:
-        notes.append(f"Coded as homozygous: {words.counted(odd['haploid'], 'haploid call')}.")
+        notes.append(f"Coded as homozygous: {counted(odd['haploid'], 'haploid call')}.")
     names = distinct_names([r[0] for r in records], [r[1] for r in records], notes)
     wanted = np.flatnonzero(chosen(names, options))
     cells = Cells()

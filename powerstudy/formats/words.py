@@ -92,8 +92,3 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     texts = [str(item)[:40] for item in items]
     rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    """Return a number with its noun: `1 SNP`, `2,000 SNPs`."""
-    return f"{count:,} {one if count == 1 else many or one + 's'}"

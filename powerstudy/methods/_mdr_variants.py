@@ -107,11 +107,7 @@ class Adjusted(Variant):
     def baseline(self, data: Dataset) -> np.ndarray:
         from powerstudy.methods._regression import base_design, fit
 
-        known, asked = base_design(self.data), base_design(data)
-        if known.shape[1] != asked.shape[1]:
-            raise InputError(f"predicting needs the covariates {self.data.covariate_names}")
-        centre = np.append(0, known[:, 1:].mean(axis=0))
-        return fit(known - centre, self.data.outcome).expected(asked - centre)
+        return fit(base_design(self.data), self.data.outcome).expected(base_design(data, self.data))
 
 
 class Trait(Variant):

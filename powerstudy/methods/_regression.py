@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from powerstudy.dataset import Dataset
+from powerstudy.errors import InputError
 from powerstudy.kernels.logistic import cholesky, fit_logistic, invert
 
 
@@ -67,10 +68,18 @@ def fit(design: np.ndarray, outcome: np.ndarray, people: np.ndarray | None = Non
     return Fit(beta, invert(factor), deviance, rank, int(sizes.sum()))
 
 
-def base_design(data: Dataset) -> np.ndarray:
-    """The columns that every model holds: ones, then the covariates as they were given."""
-    ones = np.ones((len(data), 1))
-    return ones if data.covariates is None else np.hstack([ones, data.covariates])
+def base_design(data: Dataset, fitted: Dataset | None = None) -> np.ndarray:
+    """The columns that every model holds: ones, then the covariates.
+
+    They are centred on their means in the `fitted` people, by default these. Otherwise a date
+    would pass for the intercept.
+    """
+    ones, known = np.ones((len(data), 1)), (data if fitted is None else fitted).covariates
+    if known is None:
+        return ones
+    if data.covariates is None or data.covariates.shape[1] != known.shape[1]:
+        raise InputError(f"predicting needs the {known.shape[1]} covariates that were analysed")
+    return np.hstack([ones, data.covariates - known.mean(axis=0)])
 
 
 def residuals(data: Dataset) -> np.ndarray:
@@ -78,7 +87,6 @@ def residuals(data: Dataset) -> np.ndarray:
     if data.covariates is None:
         return data.outcome - data.outcome.mean()
     design = base_design(data)
-    design[:, 1:] -= data.covariates.mean(axis=0)  # or a date would pass for the intercept
     return data.outcome - fit(design, data.outcome).expected(design)
 
 

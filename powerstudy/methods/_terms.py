@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from powerstudy.dataset import Dataset
-from powerstudy.methods._regression import Fit, expit, fit, log_odds_of_a_case
+from powerstudy.methods._regression import Fit, base_design, expit, fit, log_odds_of_a_case
 
 Term = tuple[int, ...]
 Coding = Literal["genotypic", "additive"]
@@ -36,10 +36,7 @@ class Logistic:
 
     def base(self, data: Dataset) -> np.ndarray:
         """Ones, then the covariates centred on their means in the fitted people."""
-        ones = np.ones((len(data), 1))
-        if self.data.covariates is None:
-            return ones
-        return np.hstack([ones, data.covariates - self.data.covariates.mean(axis=0)])
+        return base_design(data, self.data)
 
     def columns(self, data: Dataset, terms: Sequence[Term]) -> np.ndarray:
         """Return terms × columns × people for terms of one order, padded with zeros."""

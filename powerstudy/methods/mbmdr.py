@@ -59,7 +59,6 @@ def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
         if data.covariates is not None:
             unexplained(data)
         base = base_design(data)
-        base[:, 1:] -= base[:, 1:].mean(axis=0)
         fixed = None if options.main_effects else _linear_predictor(base, data)
         score = partial(_adjusted, data, base, fixed, critical)
     return search_sets(data, options, [values], score, _cost(data.shape, options))[0]

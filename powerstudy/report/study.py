@@ -11,9 +11,10 @@ from powerstudy.files import write_text
 from powerstudy.report import study_tables
 from powerstudy.report.html import write_page
 from powerstudy.report.style import save, styled
-from powerstudy.report.tables import counted, csv_text, one_line
+from powerstudy.report.tables import csv_text, one_line
 from powerstudy.report.view import Row, View
 from powerstudy.variables import LEFT_OUT
+from powerstudy.words import counted
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from powerstudy.report.tables import Table, duration, interval, number, p_value
+from powerstudy.report.tables import Table, interval, number, p_value
 from powerstudy.report.view import Row, View
 from powerstudy.variables import LEFT_OUT
+from powerstudy.words import duration
 
 Column = Callable[[Row], str]
 _DASH = "–"

@@ -137,21 +137,6 @@ def p_value(value: float | None) -> str:
     return "<0.0001" if value < 1e-4 else f"{value:#.2g}"
 
 
-def duration(seconds: float) -> str:
-    """A time in the unit that suits it."""
-    if math.isnan(seconds):
-        return "–"
-    units = ((1e-3, "ms", 0.9995), (1, "s", 100), (60, "min", 6000), (3600, "h", math.inf))
-    size, unit, _ = next(entry for entry in units if seconds < entry[2])
-    amount = seconds / size
-    return f"{amount:,.{0 if amount >= 10 else 1 if amount >= 1 else 2}f} {unit}"
-
-
-def counted(count: int, noun: str) -> str:
-    """A count with its noun, in the singular or the plural."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def one_line(text: str) -> str:
     """Text without line breaks, or control characters that a terminal would obey."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)

@@ -85,7 +85,7 @@ def _cluster(backend: Mapping[str, Any], jobs: int | None) -> "Cluster":
     name, settings = backend["name"], {key: backend[key] for key in backend.keys() - {"name"}}
     if not all(map(find_spec, _PACKAGES[name])):
         raise InputError(
-            f"backend={name} needs the cluster extra: pip install 'powerstudy[cluster]'"
+            f"backend={name} needs the cluster extra: in the clone, pip install '.[cluster]'"
         )
     with inside("backend"):
         if name == "slurm":

@@ -6,7 +6,6 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from powerstudy.errors import Infeasible
-from powerstudy.formats.words import counted
 from powerstudy.methods.detector import OWN_CODE, Detector
 from powerstudy.penetrance.model import Model
 from powerstudy.scoring.analytic import SPARSE
@@ -14,6 +13,7 @@ from powerstudy.scoring.rules import Scoring
 from powerstudy.settings import changed, plain
 from powerstudy.simulation.design import Design
 from powerstudy.study.size_search import Point
+from powerstudy.words import counted
 
 
 class OutOfReach(Infeasible):
@@ -190,7 +190,7 @@ def describe_method(detector: Detector) -> str:
     """A method by its name, purpose, source and options."""
     method, options = detector.method, _options(detector)
     settings = ", ".join(f"{key} {value}" for key, value in options.items())
-    about = [] if method.external else [method.summary, method.citation]
+    about = [] if method.external else [method.summary.split(";")[0], method.citation]
     steps = [
         f"{step.ranker.method.name} to keep the best {step.keep:,}" for step in detector.filters
     ]
@@ -306,10 +306,10 @@ def _basis(answer: SampleSize) -> str:
     elif analytic.agrees:
         text = f"This follows from {formula}, and is confirmed by {runs}, with a power of {found}."
     else:
-        other = "no answer" if analytic.value is None else amount(analytic.value, answer.solved_for)
+        other = amount(analytic.value, answer.solved_for) if analytic.value else "a larger value"
         text = (
-            f"This rests on {runs}, which put the power there at {found}; they do not bear out "
-            f"the approximation by {formula}, which gives {other}."
+            f"This rests on {runs}, which put the power there at {found}. The approximation by "
+            f"{formula} gives {other}, outside the simulation's interval."
         )
     if analytic.sparse:
         who = "people" if answer.model.quantitative else "cases or controls"

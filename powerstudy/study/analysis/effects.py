@@ -53,9 +53,7 @@ def cells_of(data: Dataset) -> np.ndarray:
 
 def regress(data: Dataset, *columns: np.ndarray) -> Fit:
     """Fit the outcome on the covariates and then these columns."""
-    base = base_design(data)
-    base[:, 1:] -= base[:, 1:].mean(axis=0)  # or a date would pass for the intercept
-    return fit(np.column_stack([base, *columns]), data.outcome)
+    return fit(np.column_stack([base_design(data), *columns]), data.outcome)
 
 
 def cell_table(data: Dataset) -> list[Cell]:

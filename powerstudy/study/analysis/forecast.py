@@ -48,18 +48,6 @@ def seconds_per_search(
             return estimate
 
 
-def duration(seconds: float) -> str:
-    """A rough time in words.
-
-    >>> duration(0.4), duration(43), duration(500), duration(400_000)
-    ('a few seconds', 'about 43 seconds', 'about 8 minutes', 'about 5 days')
-    """
-    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1)):
-        if seconds >= max(2 * length, 5):
-            return f"about {seconds / length:,.0f} {unit}"
-    return "a few seconds"
-
-
 def _fits(detector: Detector, data: Dataset) -> bool:
     try:
         detector.check(data.shape)

@@ -16,13 +16,12 @@ from powerstudy.dataset import Dataset
 from powerstudy.errors import InputError, unknown
 from powerstudy.formats.options import Reading
 from powerstudy.formats.read import Sample, read_sample
-from powerstudy.formats.words import counted
 from powerstudy.kernels.threads import threads
 from powerstudy.methods.detector import Detector
 from powerstudy.methods.pipeline import DEFAULT_FOLDS
 from powerstudy.settings import changed, plain
 from powerstudy.study.analysis.entropy import EntropyGraph, entropy_graph
-from powerstudy.study.analysis.forecast import duration, search_size, seconds_per_search
+from powerstudy.study.analysis.forecast import search_size, seconds_per_search
 from powerstudy.study.analysis.hits import Hit, can_describe, collect_hits
 from powerstudy.study.analysis.interaction import (
     MAX_ORDER,
@@ -33,6 +32,7 @@ from powerstudy.study.analysis.methods import ROC_FOLDS, agreement, run_methods
 from powerstudy.study.analysis.preparation import described, quality_control, subgroups
 from powerstudy.study.analysis.result import Analysis, Group
 from powerstudy.study.analysis.settings import Settings, choose_detectors, split_settings
+from powerstudy.words import counted, duration
 
 log = logging.getLogger(__name__)
 
@@ -113,7 +113,7 @@ class Plan:
             + sum(seconds_per_search(scan, task.tests.data) for scan in task.scans)
             for task in self._tasks
         )
-        time = f"{duration(seconds / threads())} on {counted(threads(), 'core')}"
+        time = f"about {duration(max(seconds / threads(), 1))} on {counted(threads(), 'core')}"
         if seconds / threads() > 3600 * self._settings.max_hours:
             raise InputError(
                 f"this would take {time}. Search less with filter=100, max_order=2, "
