@@ -53,7 +53,10 @@ def execute(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps(record | {"folder": str(folder)}, allow_nan=False), flush=True)
     else:
-        print(f"{answer.headline}.\n\n{fill(answer.paragraph, 100)}", flush=True)
+        print(
+            f"{answer.headline}.\n\n{fill(answer.paragraph, 100, break_on_hyphens=False)}",
+            flush=True,
+        )
     print(f"Power curve: {write_size(record, folder)}", file=sys.stderr)
 
 

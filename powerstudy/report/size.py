@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from textwrap import fill, shorten
 from typing import TYPE_CHECKING, Any
 
 from powerstudy.files import write_text
@@ -53,9 +52,9 @@ def size_figure(record: Record) -> "Figure":
     axes.xaxis.set_major_formatter("{x:,.10g}")
     axes.locator_params(axis="x", nbins=7)
     axes.legend(loc="lower right", bbox_to_anchor=(1, 0.06), fontsize=8)
-    name = shorten(one_line(f"{record['method']} on {record['model']['name']}"), 200)[:70]
-    title = f"{name}, rule “{record['success']}”\n{fill(record['headline'], 90)}"
-    axes.set_title(title, loc="left")
+    name = one_line(f"{record['method']} on {record['model']['name'][-50:]}")
+    headline = record["headline"].replace(" (", "\n(")
+    axes.set_title(f"{name}, rule “{record['success']}”\n{headline}", loc="left")
     return figure
 
 

@@ -83,7 +83,7 @@ def sample_size(
     if formula and solved:
         if not question.goal.simulate:
             exact = formula.power(*question.scenario(solved))
-            return _answer(trials, scale, Point(solved, exact, exact, exact, 0), solved)
+            return _answer(trials, scale, Point(solved, exact, exact, exact, 0), solved, None)
         log.info("By formula: %s. Checking by simulation.", amount(solved, question.unknown))
         scale = replace(scale, start=solved / 1.5, patience=max(scale.patience, 4 * solved))
     search, crossing = _simulated(trials, scale, jobs, progress)
@@ -92,11 +92,18 @@ def sample_size(
     if progress:
         progress(Progress(trials.done, trials.done, 0))
     point, (low, high) = crossing.point, crossing.interval
-    if solved and low <= solved <= high:  # the formula stands, since simulation bears it out
+    agrees = solved is not None and low <= solved <= high
+    # The formula's answer stands if simulation bears it out, and no cell is sparse.
+    if (
+        formula
+        and solved
+        and agrees
+        and formula.smallest_cell(*question.scenario(solved)) >= SPARSE
+    ):
         nearest = min(crossing.fitted, key=lambda p: abs(p.value - solved), default=point)
         point = nearest._replace(value=solved)
     return replace(
-        _answer(trials, scale, point, solved),
+        _answer(trials, scale, point, solved, agrees),
         interval=crossing.interval,
         power_interval=(point.low, point.high),
         curve=search.curve,
@@ -118,7 +125,7 @@ def _solved(formula: Formula, question: Question, scale: Scale) -> float | None:
 def _simulated(
     trials: Trials, scale: Scale, jobs: int | None, watcher: Watcher | None
 ) -> tuple[Search, Crossing | None]:
-    goal, started = trials.question.goal, time.perf_counter()
+    question, started = trials.question, time.perf_counter()
 
     def watch(state: Progress) -> None:
         # One more than is known of, since only the caller can tell that the search has ended.
@@ -133,11 +140,14 @@ def _simulated(
         closing(Workers({"name": "local"}, jobs)) as workers,
     ):
         scheduler = Scheduler(Store(Path(folder)), workers, watch)
-        search = Search(partial(trials.measure, scheduler), scale, goal.power, goal.budget)
+        measure = partial(trials.measure, scheduler)
+        search = Search(measure, scale, question.goal.power, question.budget)
         return search, search.run()
 
 
-def _answer(trials: Trials, scale: Scale, point: Point, solved: float | None) -> SampleSize:
+def _answer(
+    trials: Trials, scale: Scale, point: Point, solved: float | None, agrees: bool | None
+) -> SampleSize:
     question, formula = trials.question, trials.formula
     model, design = question.scenario(point.value)
     analytic, test = None, describe_method(question.detector)
@@ -145,7 +155,6 @@ def _answer(trials: Trials, scale: Scale, point: Point, solved: float | None) ->
         cell = formula.smallest_cell(model, design)
         values = {scale.snap(point.value * factor) for factor in np.geomspace(1 / 8, 4, 40)}
         line = tuple((value, formula.power(*question.scenario(value))) for value in sorted(values))
-        agrees = point.value == solved if question.goal.simulate else None
         analytic = Analytic(solved, formula.tests, cell, cell < SPARSE, agrees, line)
         test = formula.describe(model, design) + describe_source(question.detector)
     return SampleSize(
@@ -190,7 +199,7 @@ def _refuse_blind(question: Question, formula: Formula | None) -> None:
     else:
         return
     if formula is None:
-        raise OutOfReach(f"{_failure(question)}: {why}, so power is no better than chance")
+        raise OutOfReach(f"{_failure(question)}: {why}, so the best power is that of chance")
     level = formula.alpha / formula.tests
     chance = f"α = {formula.alpha:g}" + f" / {formula.tests:,} tests" * (formula.tests > 1)
     raise OutOfReach(f"{_failure(question)}: {why}; it rejects at its level, {chance}", level)

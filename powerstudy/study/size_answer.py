@@ -303,13 +303,14 @@ def _basis(answer: SampleSize) -> str:
     formula = f"the noncentral {'F' if answer.model.quantitative else 'χ²'} distribution"
     if analytic.agrees is None:
         text = f"This follows from {formula} ({tool}), and was not checked by simulation."
-    elif analytic.agrees:
+    elif answer.source == "analytic":
         text = f"This follows from {formula}, and is confirmed by {runs}, with a power of {found}."
     else:
+        place = "within" if analytic.agrees else "outside"
         other = amount(analytic.value, answer.solved_for) if analytic.value else "a larger value"
         text = (
             f"This rests on {runs}, which put the power there at {found}. The approximation by "
-            f"{formula} gives {other}, outside the simulation's interval."
+            f"{formula} gives {other}, {place} the simulation's interval."
         )
     if analytic.sparse:
         who = "people" if answer.model.quantitative else "cases or controls"

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -25,6 +25,8 @@ from powerstudy.study.size_tests import FIXED_TESTS, NoOptions
 
 SCORING_KEYS = [field.name for field in fields(Scoring)]
 MIN_REPLICATES, MAX_REPLICATES = 100, 10**6
+USUAL_REPLICATES, LARGE_SAMPLE, LARGE_SAMPLE_REPLICATES = 2000, 8000, 300
+"""By default, samples larger than this get fewer replicates, down to the last number."""
 
 
 @dataclass(frozen=True)
@@ -42,18 +44,18 @@ class Goal:
 
     power: Annotated[float, Meta(ge=0.01, le=0.999)] = 0.8
     tests: Annotated[int, Meta(ge=1, le=10**18)] | None = None
-    replicates: Annotated[int, Meta(ge=MIN_REPLICATES, le=MAX_REPLICATES)] = 3000
+    replicates: Annotated[int, Meta(ge=MIN_REPLICATES, le=MAX_REPLICATES)] | None = None
     precision: Annotated[float, Meta(ge=0.001, lt=0.5)] | None = None
     max_cases: People | None = None
     simulate: bool = True
 
-    @property
-    def budget(self) -> int:
-        """The replicates to spend near the answer."""
-        if self.precision is None:
-            return self.replicates
-        needed = self.power * (1 - self.power) * (Z / self.precision) ** 2
-        return max(math.ceil(1.2 * needed), MIN_REPLICATES)  # some of them go to the slope
+    def budget(self, people: int) -> int:
+        """The replicates to spend near an answer of this many people."""
+        if self.precision:
+            needed = self.power * (1 - self.power) * (Z / self.precision) ** 2
+            return max(math.ceil(1.3 * needed), MIN_REPLICATES)  # some of them go to the slope
+        affordable = USUAL_REPLICATES * LARGE_SAMPLE // people
+        return self.replicates or min(max(affordable, LARGE_SAMPLE_REPLICATES), USUAL_REPLICATES)
 
 
 @dataclass(frozen=True)
@@ -78,13 +80,20 @@ class Question:
 
     def scenario(self, value: float) -> tuple[Model, Design]:
         """The model and the resolved design at one value of the unknown."""
+        model = self.with_heritability(value) if self.unknown == "heritability" else self.model
+        return model, self._design(value)
+
+    def budget(self, value: float) -> int:
+        """The replicates to spend near one value of the unknown."""
+        design = self._design(value)
+        return self.goal.budget(design.cases + design.controls)
+
+    def _design(self, value: float) -> Design:
         if self.unknown == "heritability":
-            return self.with_heritability(value), self.design.resolved()
+            return self.design.resolved()
         count = int(value)
-        cases, controls = (
-            (count, count) if self.unknown == "cases" else (count - count // 2, count // 2)
-        )
-        return self.model, replace(self.design, cases=cases, controls=controls).resolved()
+        halves = (count, count) if self.unknown == "cases" else (count - count // 2, count // 2)
+        return replace(self.design, cases=halves[0], controls=halves[1]).resolved()
 
 
 def ask(model: Model | Source, method: Any, settings: Mapping[str, Any]) -> Question:
@@ -159,9 +168,8 @@ def _family(
     """Return the model, and the same at any heritability, as `heritability=` would make it."""
     source = _recipe(model) if isinstance(model, Model) else model
     if source is not None:
-        as_it_is = isinstance(model, Model) and not changes
-        loaded = model if isinstance(model, Model) and as_it_is else load_model(source, **changes)
-        return loaded, lambda value: load_model(source, **changes, heritability=value)
+        make = partial(load_model, source, **changes)
+        return make(), lambda value: make(heritability=value)
     assert isinstance(model, Model)
     if changes:
         raise InputError(

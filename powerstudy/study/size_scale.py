@@ -12,9 +12,9 @@ from powerstudy.study.size_search import Scale
 from powerstudy.study.size_tests import Table, joint
 from powerstudy.study.size_trials import Trials
 
-FEWEST, USUAL_MOST = 10, 10**6
+FEWEST, MOST_SIMULATED, MOST_BY_FORMULA = 10, 100_000, 1_000_000
 LEAST_HERITABILITY, MOST_HERITABILITY = 1e-7, 0.99
-FAINT, PLAIN = 4, 1000
+FAINT, PLAIN = 4, 500
 """Noncentralities: at the first no method finds an effect; at the second more people add little."""
 
 
@@ -30,7 +30,7 @@ def scale_of(question: Question, trials: Trials) -> Scale:
 def _people(question: Question, trials: Trials) -> Scale:
     ratio = question.design.control_ratio or 1
     least = math.ceil(FEWEST / min(ratio, 1)) if question.unknown == "cases" else 2 * FEWEST
-    limit = question.goal.max_cases or USUAL_MOST
+    limit = question.goal.max_cases or (MOST_BY_FORMULA if trials.formula else MOST_SIMULATED)
     if limit < least:
         raise InputError(f"max_cases is {limit}, but the search starts at {least}")
     for value in (min(least * 2**step, limit) for step in range(8)):

@@ -16,7 +16,6 @@ from powerstudy.methods._regression import expit, fit
 from powerstudy.scoring.intervals import Z, wilson
 
 FIRST_LOOK = 32
-MIN_REACH = 0.3
 STAGES = (0.15, 0.3, 0.55)
 """The share of the replicates that each round of fitting spends."""
 
@@ -67,11 +66,17 @@ class Crossing(NamedTuple):
 
 
 class Search:
-    """One search. `left` is the number of replicates that its fitting has yet to ask for."""
+    """One search. `budget` gives the replicates to spend on an answer near some value.
 
-    def __init__(self, measure: Measure, scale: Scale, target: float, replicates: int) -> None:
+    Attributes:
+        left: The replicates that its fitting has yet to ask for.
+    """
+
+    def __init__(
+        self, measure: Measure, scale: Scale, target: float, budget: Callable[[float], int]
+    ) -> None:
         self.measure, self.scale, self.target = measure, scale, target
-        self.replicates = self.left = replicates
+        self.budget, self.left = budget, budget(scale.start)
         # Enough to tell certain success, or certain failure, from the target.
         self._enough = math.ceil(30 / min(target, 1 - target))
         self._hits: dict[float, int] = {}
@@ -94,16 +99,16 @@ class Search:
             return None
         below, above = self._descend(above)
         around = (self.scale.snap(above * 2.0**step) for step in range(-3, 2))
-        self._bring(dict.fromkeys(around, self.replicates // 20))
+        self._bring({value: self.budget(value) // 20 for value in around})
         if below is None and above == self.scale.least:
-            self._bring({above: self.replicates // 4})
+            self._bring({above: self.budget(above) // 4})
             return Crossing(above, (above, above), self._point(above), ())
         return self._refine(below or self.scale.least, above)
 
     def _climb(self) -> float | None:
         """Double until the power is clearly above the target, or has levelled off."""
         steps = [self.scale.snap(self.scale.start)]
-        while self._side(steps[-1], self.replicates // 4) <= 0:
+        while self._side(steps[-1]) <= 0:
             if steps[-1] >= self.scale.most or self._level(steps):
                 return None
             steps.append(self.scale.snap(2 * steps[-1]))
@@ -112,17 +117,19 @@ class Search:
     def _level(self, steps: list[float]) -> bool:
         if len(steps) < 3 or steps[-1] < self.scale.patience:
             return False
-        self._bring(dict.fromkeys((steps[-3], steps[-1]), self.replicates // 20))
+        self._bring(dict.fromkeys((steps[-3], steps[-1]), 2 * FIRST_LOOK))
         before, now = self._point(steps[-3]), self._point(steps[-1])
         return now.power <= before.high
 
     def _last_look(self) -> float | None:
         """A peak may lie between two steps, or a plateau only just above the target."""
         peak = self.best.value
-        self._bring({peak: self.replicates // 10})
+        self._bring({peak: self.budget(peak) // 10})
         for value in (self.scale.snap(peak * factor) for factor in (0.5**0.5, 1, 2**0.5)):
-            self._side(value, self.replicates // 4)
-            if self._point(value).power > self.target and self._side(value, self.replicates) > 0:
+            self._side(value)
+            if self._point(value).power > self.target:
+                self._side(value, 1)
+            if self._point(value).low > self.target:
                 return value
         return None
 
@@ -132,15 +139,16 @@ class Search:
         while value > self.scale.least:
             lower = [tried for tried in self._counts if tried < value]
             value = max(lower, default=self.scale.snap(value / 2))
-            side = self._side(value, self.replicates // 4)
+            side = self._side(value)
             if side < 0:
                 return value, above
             above = value if side > 0 else above
         return None, above
 
-    def _side(self, value: float, most: int) -> int:
+    def _side(self, value: float, share: float = 0.25) -> int:
         """1 if the power is clearly above the target, -1 if clearly below, and else 0."""
-        count, most = max(self._counts.get(value, 0), FIRST_LOOK), max(most, self._enough)
+        count = max(self._counts.get(value, 0), FIRST_LOOK)
+        most = max(int(share * self.budget(value)), self._enough)
         while True:
             self._bring({value: count})
             # Halving the counts makes this a 99.4% interval, as befits so many looks.
@@ -152,23 +160,25 @@ class Search:
             count = min(2 * count, most)
 
     def _refine(self, below: float, above: float) -> Crossing:
-        middle = self.scale.snap(math.sqrt(below * above))
-        self._bring({middle: self.replicates // 20})
-        crossing = self._fit(below, above, middle, math.inf)
+        replicates = self.left = self.budget(math.sqrt(below * above))
+        self._bring({self.scale.snap(math.sqrt(below * above)): replicates // 10})
+        crossing = self._fit(below, above)
         for share in STAGES:
             centre, (under, over) = crossing.value, self._flanks(crossing)
             wanted = dict(self._counts)
             # Most replicates go to the crossing, and some to either side of it for the slope.
-            for value, part in ((centre, 0.7), (under, 0.15), (over, 0.15)):
-                wanted[value] = wanted.get(value, 0) + math.ceil(part * share * self.replicates)
-            self.left -= round(share * self.replicates)
+            for place, part in ((centre, 0.7), (under, 0.15), (over, 0.15)):
+                nearest = min(wanted, key=lambda tried: abs(tried - place))
+                # Adding to a near neighbour leaves fewer and better points to draw.
+                value = nearest if abs(nearest - place) < 0.2 * (centre - under) else place
+                wanted[value] = wanted.get(value, 0) + math.ceil(part * share * replicates)
+            self.left -= round(share * replicates)
             self._bring(wanted)
             # The crossing may have turned out to lie near an end of the bracket.
             margin = (above / below) ** 0.15
             below = min(below, self.scale.snap(centre / margin))
             above = max(above, self.scale.snap(centre * margin))
-            reach = max(3 * math.log(centre / under), MIN_REACH)
-            crossing = self._fit(below, above, centre, reach)
+            crossing = self._fit(below, above)
         return crossing
 
     def _flanks(self, crossing: Crossing) -> list[float]:
@@ -179,20 +189,21 @@ class Search:
             for power in (self.target - step, self.target + step)
         ]
 
-    def _fit(self, below: float, above: float, centre: float, reach: float) -> Crossing:
-        """Fit log-odds that are quadratic in the log of the value, and invert the fit's band.
+    def _fit(self, below: float, above: float) -> Crossing:
+        """Fit log-odds that are cubic in the log of the value, and invert the fit's band.
 
-        Points count for less beyond `reach` from the centre, so a plateau does not bend the fit.
+        A quadratic cannot follow the knee of a plateau, and gives intervals too short there.
         """
 
         def design(values: list[float]) -> np.ndarray:
-            return np.vander(np.log(np.divide(values, centre)), 3, increasing=True)
+            return np.vander(
+                np.log(np.divide(values, math.sqrt(below * above))), 4, increasing=True
+            )
 
         tried = [value for value in sorted(self._counts) if below <= value <= above]
         hits, counts = (np.array([of[v] for v in tried]) for of in (self._hits, self._counts))
-        weights = 1 / (1 + (design(tried)[:, 1] / reach) ** 6)
         # A trace of each outcome keeps the fit finite where every replicate went one way.
-        model = fit(design(tried), weights * (hits + 0.1), weights * (counts + 0.2))
+        model = fit(design(tried), hits + 0.1, counts + 0.2)
         values = sorted({self.scale.snap(value) for value in np.geomspace(below, above, 400)})
         rows = design(values)
         error = np.sqrt(np.einsum("ij,jk,ik->i", rows, model.covariance, rows))
