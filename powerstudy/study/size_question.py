@@ -25,7 +25,7 @@ from powerstudy.study.size_tests import FIXED_TESTS, NoOptions
 
 SCORING_KEYS = [field.name for field in fields(Scoring)]
 MIN_REPLICATES, MAX_REPLICATES = 100, 10**6
-USUAL_REPLICATES, LARGE_SAMPLE, LARGE_SAMPLE_REPLICATES = 2000, 8000, 300
+USUAL_REPLICATES, LARGE_SAMPLE, LARGE_SAMPLE_REPLICATES = 2000, 4000, 400
 """By default, samples larger than this get fewer replicates, down to the last number."""
 
 
@@ -103,7 +103,9 @@ def ask(model: Model | Source, method: Any, settings: Mapping[str, Any]) -> Ques
     goal_keys = [field.name for field in fields(Goal)]
     own_keys = [] if name in FIXED_TESTS else option_names(name, settings)
     valid = [*goal_keys, "seed", *SCORING_KEYS, *DESIGN_KEYS, *MODEL_KEYS, *own_keys]
-    given = {key: value for key, value in with_keys(settings, valid).items() if value is not None}
+    # None leaves a default in place, but takes a key out of a model file.
+    spelt = with_keys(settings, valid)
+    given = {key: value for key, value in spelt.items() if value is not None or key in MODEL_KEYS}
     for key, value in given.items():
         if isinstance(value, Sweep):
             raise InputError(f"{key} takes one value here; write a list in brackets: {key}=[a,b]")
@@ -117,8 +119,7 @@ def ask(model: Model | Source, method: Any, settings: Mapping[str, Any]) -> Ques
         detector = Detector(FIXED_TESTS[name], NoOptions())
     else:
         detector = Detector.named(name, part(own_keys))
-    changes = part(MODEL_KEYS)
-    loaded, with_heritability = _family(model, changes)
+    loaded, with_heritability = _family(model, part(MODEL_KEYS))
     sample = part(["cases", "controls", "sample_size"])
     design = build(Design, {"controls": given.get("cases", Design.controls)} | part(DESIGN_KEYS))
     return Question(
@@ -150,7 +151,7 @@ def _named(method: Any) -> tuple[str, dict[str, Any]]:
 def _unknown(model: Model, sample: Mapping[str, Any], given: Mapping[str, Any]) -> str:
     if not sample:
         return "people" if model.quantitative else "cases"
-    if clash := [key for key in ("heritability", "max_cases") if key in given]:
+    if clash := [key for key in ("heritability", "max_cases") if given.get(key) is not None]:
         raise InputError(
             f"give {clash[0]} to find the number of people, or {next(iter(sample))} to find the "
             "smallest detectable effect, but not both"
