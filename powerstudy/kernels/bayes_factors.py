@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from powerstudy.kernels.compiler import kernel
+from powerstudy.kernels.compiler import inlined, kernel
 from powerstudy.kernels.lane_fits import eliminate
 from powerstudy.kernels.vector_math import exp, log
 from powerstudy.kernels.vectors import (
@@ -16,7 +16,6 @@ from powerstudy.kernels.vectors import (
     aligned_zeros,
     broadcast,
     filled,
-    inlined,
     load,
     maximum,
     store,

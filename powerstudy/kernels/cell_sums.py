@@ -7,14 +7,13 @@ their fold; each vector lane then holds another later column and sums in a regis
 import numpy as np
 
 from powerstudy.kernels.cells import cell_numbers, count_cells
-from powerstudy.kernels.compiler import kernel
+from powerstudy.kernels.compiler import inlined, kernel
 from powerstudy.kernels.subsets import advance
 from powerstudy.kernels.vectors import (
     LANES,
     aligned_zeros,
     broadcast,
     filled,
-    inlined,
     load,
     store,
     where_greater,

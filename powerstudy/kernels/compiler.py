@@ -33,6 +33,12 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     return compile_lazily if function is None else compile_lazily(function)
 
 
+in_place = kernel(_nrt=False, no_cfunc_wrapper=True)
+"""Marks a kernel that makes no arrays, and so can skip the counting of references."""
+inlined = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
+"""Marks a part of a kernel that Python never calls. It may pass vectors, but make no arrays."""
+
+
 class _Announcer(event.Listener):
     """Say once why the first run is slow. numba sends the event only when its cache misses."""
 

@@ -9,8 +9,7 @@ branches of the enumeration.
 import numpy as np
 
 from powerstudy.kernels.cells import cell_numbers
-from powerstudy.kernels.compiler import kernel
-from powerstudy.kernels.vectors import inlined
+from powerstudy.kernels.compiler import inlined, kernel
 
 MAX_CELLS = 12
 _BELL = np.array([1, 1, 2, 5, 15, 52, 203, 877, 4140, 21147, 115975, 678570, 4213597])

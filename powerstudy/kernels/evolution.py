@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from powerstudy.kernels.bits import popcount
+from powerstudy.kernels.compiler import in_place, inlined
 from powerstudy.kernels.neurons import Circuit, classify
 from powerstudy.kernels.trees import (
     INPUT,
@@ -15,8 +16,6 @@ from powerstudy.kernels.trees import (
     crossover_points,
     graft,
     grow,
-    inner,
-    outer,
     uniform,
 )
 
@@ -63,7 +62,7 @@ class Room(NamedTuple):
     needed: np.ndarray
 
 
-@inner
+@inlined
 def _cost(nodes: np.ndarray, root: int, circuit: Circuit, rules: Rules) -> int:
     classify(nodes, root, circuit)
     misses, alarms = 0, 0
@@ -73,12 +72,12 @@ def _cost(nodes: np.ndarray, root: int, circuit: Circuit, rules: Rules) -> int:
     return misses * rules.miss + alarms * rules.alarm
 
 
-@inner
+@inlined
 def _rank(deme: Deme, member: int, rules: Rules) -> tuple[int, int]:
     return deme.costs[member], deme.nodes[deme.roots[member]].size * rules.parsimony
 
 
-@inner
+@inlined
 def _copy(old: Deme, member: int, new: Deme, place: int, at: int) -> int:
     """Copy a network to `new.nodes[at]`, with its cost, and return where it ends."""
     size = old.nodes[old.roots[member]].size
@@ -87,7 +86,7 @@ def _copy(old: Deme, member: int, new: Deme, place: int, at: int) -> int:
     return at + size
 
 
-@inner
+@inlined
 def _crown(deme: Deme, rules: Rules, champion: Deme) -> np.int64:
     """Return the deme's best member, which becomes the champion if it is better."""
     best = first = np.int64(0)
@@ -99,7 +98,7 @@ def _crown(deme: Deme, rules: Rules, champion: Deme) -> np.int64:
     return best
 
 
-@inner
+@inlined
 def _spin(costs: np.ndarray, floor: float, room: Room) -> None:
     """Draw every parent, with weights that grow by the cost saved over the worst network."""
     worst, wheel, rim = 0, room.wheel, 0.0
@@ -120,7 +119,7 @@ def _spin(costs: np.ndarray, floor: float, room: Room) -> None:
         span -= half
 
 
-@inner
+@inlined
 def _sweep(deme: Deme, circuit: Circuit, needed: np.ndarray, forget: bool) -> None:
     """Free the cached rows that no network of the deme refers to, or else all of them."""
     for row in range(len(needed)):
@@ -140,7 +139,7 @@ def _sweep(deme: Deme, circuit: Circuit, needed: np.ndarray, forget: bool) -> No
     circuit.tally[0] = height
 
 
-@inner
+@inlined
 def _breed(
     old: Deme, new: Deme, best: int, circuit: Circuit, grammar: Grammar, rules: Rules, room: Room
 ) -> None:
@@ -163,7 +162,7 @@ def _breed(
             cut, scion = scion, cut
 
 
-@outer
+@in_place
 def populate(
     deme: Deme, full: int, circuit: Circuit, grammar: Grammar, rules: Rules, room: Room
 ) -> None:
@@ -176,7 +175,7 @@ def populate(
         circuit.tally[0] = height  # `evolve` forgets these rows anyway
 
 
-@outer
+@in_place
 def evolve(
     deme: Deme, generations: int, circuit: Circuit, grammar: Grammar, rules: Rules, room: Room
 ) -> int:

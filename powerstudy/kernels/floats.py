@@ -1,20 +1,20 @@
 """Sixty-four people's single-precision values as one number, for use inside kernels.
 
 These are four times as wide as `kernels.vectors`, so that a comparison gives one whole word of a
-bit plane, and a short loop over a neuron's links keeps several registers busy. `+`, `-`, `*` and
-`/` work lane by lane. Nothing is reordered, so the width of the processor's registers never
-changes a result.
+bit plane, and a short loop over a neuron's links keeps several registers busy. Nothing is
+reordered, so the width of the processor's registers never changes a result.
 """
 
 import math
-import operator
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic
+
+from powerstudy.kernels.vectors import Vector, splat
 
 LANES = 64
 SATURATION = 16.0
@@ -22,19 +22,7 @@ SATURATION = 16.0
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
-
-
-class _Floats(types.Type):
-    pass
-
-
-@register_model(_Floats)
-class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
-
-
-_FLOATS = _Floats("floats")
+_FLOATS = Vector(types.float32, LANES)
 
 
 @intrinsic
@@ -79,8 +67,7 @@ def _operation(signature: Any) -> Callable[[Callable[..., Any]], Any]:
 @_operation(_FLOATS(types.float32))
 def fill(builder: Any, value: Any) -> Any:
     """The same value in every lane."""
-    first = builder.insert_element(_constant(0), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.Constant(_INTEGERS, None))
+    return splat(builder, value, LANES)
 
 
 def _multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
@@ -136,19 +123,3 @@ def logistic(builder: Any, z: Any) -> Any:
 
 def _constant(value: float) -> Any:
     return _VECTOR([float(value)] * LANES)
-
-
-def _define_arithmetic(symbol: Any, instruction: Any) -> None:
-    @type_callable(symbol)
-    def infer(context: Any) -> Any:
-        return lambda a, b: _FLOATS if a == b == _FLOATS else None
-
-    @lower_builtin(symbol, _Floats, _Floats)
-    def generate(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
-        return instruction(builder, *operands)
-
-
-_define_arithmetic(operator.add, ir.IRBuilder.fadd)
-_define_arithmetic(operator.sub, ir.IRBuilder.fsub)
-_define_arithmetic(operator.mul, ir.IRBuilder.fmul)
-_define_arithmetic(operator.truediv, ir.IRBuilder.fdiv)

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from powerstudy.kernels.compiler import kernel
+from powerstudy.kernels.compiler import inlined, kernel
 from powerstudy.kernels.vector_math import aligned, exp, log
 from powerstudy.kernels.vectors import (
     LANES,
     any_at_least,
     filled,
-    inlined,
     load,
     maximum,
     store,

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from powerstudy.kernels.compiler import kernel
+from powerstudy.kernels.compiler import inlined, kernel
 from powerstudy.kernels.subsets import advance, offer
 from powerstudy.kernels.vectors import (
     LANES,
@@ -23,7 +23,6 @@ from powerstudy.kernels.vectors import (
     any_at_least,
     broadcast,
     filled,
-    inlined,
     lane_numbers,
     load,
     minimum,

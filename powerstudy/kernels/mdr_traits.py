@@ -6,14 +6,13 @@ Sums of `values` must be exact, so that sets which divide people alike tie exact
 import numpy as np
 
 from powerstudy.kernels.cell_sums import sort_people, span, start_cell, take_level
-from powerstudy.kernels.compiler import kernel
+from powerstudy.kernels.compiler import inlined, kernel
 from powerstudy.kernels.subsets import advance, offer
 from powerstudy.kernels.vectors import (
     LANES,
     aligned_zeros,
     broadcast,
     filled,
-    inlined,
     load,
     store,
     where_greater,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from powerstudy.kernels.compiler import in_place, inlined
 from powerstudy.kernels.floats import (
     fill,
     load,
@@ -26,8 +27,6 @@ from powerstudy.kernels.trees import (
     SIGNAL,
     SUBTRACT,
     UNKNOWN,
-    inner,
-    outer,
 )
 
 ZERO, ONE = 0, 1
@@ -60,7 +59,7 @@ class Circuit(NamedTuple):
     weights: np.ndarray
 
 
-@inner
+@inlined
 def _gather_sum(nodes: np.ndarray, neuron: int, circuit: Circuit) -> int:
     """List the rows and signed weights of a neuron that adds or subtracts; return their number."""
     link, count = neuron + 1, 0
@@ -74,7 +73,7 @@ def _gather_sum(nodes: np.ndarray, neuron: int, circuit: Circuit) -> int:
     return count
 
 
-@inner
+@inlined
 def _gather_product(
     nodes: np.ndarray, neuron: int, circuit: Circuit, sign_only: bool
 ) -> tuple[int, float]:
@@ -93,7 +92,7 @@ def _gather_product(
     return count, max(-LARGEST, min(gain, LARGEST))
 
 
-@inner
+@inlined
 def _weighted_sum(circuit: Circuit, count: int, block: int) -> object:
     signals, rows, weights = circuit.signals, circuit.rows, circuit.weights
     z = fill(weights[0]) * load(signals, rows[0], block)
@@ -103,7 +102,7 @@ def _weighted_sum(circuit: Circuit, count: int, block: int) -> object:
     return z
 
 
-@inner
+@inlined
 def _fire(nodes: np.ndarray, neuron: int, circuit: Circuit) -> None:
     """Write the output of a hidden neuron, whose sources are all known, to its row."""
     signals, rows, out = circuit.signals, circuit.rows, nodes[neuron].row
@@ -124,7 +123,7 @@ def _fire(nodes: np.ndarray, neuron: int, circuit: Circuit) -> None:
             store(signals, out, block, logistic(first * later))
 
 
-@inner
+@inlined
 def _classify_by_signs(nodes: np.ndarray, root: int, circuit: Circuit) -> None:
     count, gain = _gather_product(nodes, root, circuit, np.bool_(True))
     everyone, nobody = ~np.uint64(0), np.uint64(0)
@@ -139,7 +138,7 @@ def _classify_by_signs(nodes: np.ndarray, root: int, circuit: Circuit) -> None:
         circuit.called[block] = above | (later_zero & if_undefined)
 
 
-@inner
+@inlined
 def _list_unknown(nodes: np.ndarray, root: int, circuit: Circuit) -> int:
     """Put the root in `pending`, then the uncached neurons that it needs, each after its reader."""
     pending, visited, listed = circuit.pending, 0, 1
@@ -156,7 +155,7 @@ def _list_unknown(nodes: np.ndarray, root: int, circuit: Circuit) -> int:
     return listed
 
 
-@outer
+@in_place
 def classify(nodes: np.ndarray, root: int, circuit: Circuit) -> None:
     """Fill `circuit.called` from the tree at `nodes[root]`, and cache its hidden neurons."""
     if nodes[root].kind >= SIGNAL + MULTIPLY:

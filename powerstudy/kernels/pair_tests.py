@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from powerstudy.kernels.compiler import kernel
+from powerstudy.kernels.compiler import inlined, kernel
 from powerstudy.kernels.lane_fits import Lanes, fit_logistic
 from powerstudy.kernels.vector_math import log
 from powerstudy.kernels.vectors import (
     LANES,
     aligned_zeros,
     filled,
-    inlined,
     load,
     maximum,
     store,

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from powerstudy.kernels.compiler import kernel
-from powerstudy.kernels.vectors import inlined
+from powerstudy.kernels.compiler import inlined, kernel
 
 _ROUNDING = 1e-12
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from powerstudy.kernels import bits
-from powerstudy.kernels.compiler import kernel
+from powerstudy.kernels.compiler import inlined, kernel
 from powerstudy.kernels.vector_math import narrow
-from powerstudy.kernels.vectors import LANES, broadcast, filled, inlined, load, popcount, store
+from powerstudy.kernels.vectors import LANES, broadcast, filled, load, popcount, store
 
 
 class Packed(NamedTuple):

@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from powerstudy.dataset import MAX_LEVELS
-from powerstudy.kernels.compiler import kernel
+from powerstudy.kernels.compiler import inlined, kernel
 from powerstudy.kernels.lane_fits import eliminate
 from powerstudy.kernels.vectors import (
     LANES,
     aligned_zeros,
     filled,
-    inlined,
     load,
     maximum,
     store,

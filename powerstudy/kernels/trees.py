@@ -16,7 +16,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from powerstudy.kernels.compiler import kernel
+from powerstudy.kernels.compiler import inlined
 
 NODE = np.dtype(
     {
@@ -35,10 +35,6 @@ UNKNOWN = -1
 LARGEST = 1e30
 """Weights stop here, so that no sum of weighted signals overflows."""
 
-# Reference counts on the many arrays passed around would cost more than the work itself.
-outer = kernel(_nrt=False, no_cfunc_wrapper=True)
-inner = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
-
 
 class Grammar(NamedTuple):
     """The trees that may be grown. Inputs are the rows from `first_input` up to `end_input`."""
@@ -53,7 +49,7 @@ class Grammar(NamedTuple):
     max_size: int
 
 
-@inner
+@inlined
 def below(state: np.ndarray, count: int) -> np.int64:
     """Draw from 0 to `count` - 1, for counts under 2^32, by SplitMix64."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -63,7 +59,7 @@ def below(state: np.ndarray, count: int) -> np.int64:
     return np.int64(((bits >> np.uint64(32)) * np.uint64(count)) >> np.uint64(32))
 
 
-@inner
+@inlined
 def uniform(state: np.ndarray) -> float:
     """Draw from [0, 1)."""
     return below(state, np.int64(2**31)) / 2**31
@@ -83,7 +79,7 @@ def copy_nodes(typing_context: Any, to: Any, at: Any, source: Any, start: Any, c
     return types.void(to, types.intp, source, types.intp, types.intp), generate
 
 
-@inner
+@inlined
 def _refresh(nodes: np.ndarray, at: int) -> None:
     """Bring an inner node up to date with its children."""
     node = nodes[at]
@@ -96,7 +92,7 @@ def _refresh(nodes: np.ndarray, at: int) -> None:
     node.value = max(-LARGEST, min(results[node.kind], LARGEST))
 
 
-@inner
+@inlined
 def _sprout(
     nodes: np.ndarray, root: int, full: bool, grammar: Grammar, state: np.ndarray, stack: np.ndarray
 ) -> int:
@@ -143,7 +139,7 @@ def _sprout(
     return end
 
 
-@inner
+@inlined
 def grow(
     nodes: np.ndarray, root: int, full: bool, grammar: Grammar, state: np.ndarray, stack: np.ndarray
 ) -> None:
@@ -160,7 +156,7 @@ def grow(
             _refresh(nodes, at)
 
 
-@inner
+@inlined
 def crossover_points(nodes: np.ndarray, mother: int, father: int, state: np.ndarray) -> Any:
     """Draw any node of one tree, and any node of the same family in the other."""
     first = mother + below(state, np.int64(nodes[mother].size))
@@ -170,7 +166,7 @@ def crossover_points(nodes: np.ndarray, mother: int, father: int, state: np.ndar
             return first, second
 
 
-@inner
+@inlined
 def graft(
     nodes: np.ndarray,
     root: int,

@@ -1,7 +1,7 @@
 """Arithmetic on vectors of floats, beyond what `kernels.vectors` gives.
 
-Importing this module lets kernels divide two vectors, and combine a vector with a plain number
-by `+ - * /`. `exp` and `log` lose no more than the last digit or two, for arguments of usual size.
+Importing this module lets kernels combine a vector with a plain number by `+ - * /`.
+`exp` and `log` lose no more than the last digit or two, for arguments of usual size.
 """
 
 import math
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, lower_builtin, overload, type_callable
+from numba.extending import intrinsic, overload
 
 from powerstudy.kernels.vectors import LANES, Vector, filled
 
@@ -88,16 +88,6 @@ def _polynomial(builder: Any, x: Any, coefficients: list[float]) -> Any:
     return value
 
 
-def _define_division() -> None:
-    def result_type(left: Any, right: Any) -> Any:
-        return left if isinstance(left, Vector) and left == right else None
-
-    type_callable(operator.truediv)(lambda context: result_type)
-    lower_builtin(operator.truediv, Vector, Vector)(
-        lambda context, builder, signature, values: builder.fdiv(*values)
-    )
-
-
 def _define_with_numbers(operation: Callable[..., Any]) -> None:
     def number_last(left: Any, right: Any) -> Any:
         return operation(left, filled(left, right))
@@ -114,6 +104,5 @@ def _define_with_numbers(operation: Callable[..., Any]) -> None:
         return None
 
 
-_define_division()
 for _operation in (operator.add, operator.sub, operator.mul, operator.truediv):
     _define_with_numbers(_operation)

@@ -2,7 +2,7 @@
 
 They are LLVM's own vectors, which it lowers to whatever the processor has: one AVX-512 register
 for 32-bit lanes, two of AVX2, four of NEON. Two vectors of one type combine lane by lane with
-`+ - * & |`, and the lanes keep their width, unlike numba's scalars.
+`+ - * / & |`, and the lanes keep their width, unlike numba's scalars.
 
 Arrays must be C-contiguous. An `index` counts elements from the start, whatever the array's shape,
 and is not checked. These functions exist only inside kernels.
@@ -22,23 +22,20 @@ from powerstudy.kernels.compiler import kernel
 
 LANES = 16
 
-inlined = kernel(forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-"""Marks a part of a kernel that Python never calls. It may pass vectors, but make no arrays."""
-
 
 class Vector(types.Type):
-    """The numba type of `LANES` signed integers or floats."""
+    """The numba type of a vector of signed integers or floats."""
 
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Vector({dtype})")
+    def __init__(self, dtype: Any, lanes: int = LANES) -> None:
+        self.dtype, self.lanes = dtype, lanes
+        super().__init__(f"Vector({dtype}, {lanes})")
 
 
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
         lane = manager.lookup(vector.dtype).get_value_type()
-        super().__init__(manager, vector, ir.VectorType(lane, LANES))
+        super().__init__(manager, vector, ir.VectorType(lane, vector.lanes))
 
 
 @kernel
@@ -77,7 +74,7 @@ def broadcast(_: Any, array: Any, index: Any) -> Any:
     """Return one element in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _splat(builder, builder.load(_address(context, builder, array, values)))
+        return splat(builder, builder.load(_address(context, builder, array, values)))
 
     return Vector(array.dtype)(array, types.intp), generate
 
@@ -87,7 +84,7 @@ def filled(_: Any, like: Any, value: Any) -> Any:
     """Return a number in every lane, in the element type of the array or vector `like`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _splat(builder, context.cast(builder, values[1], value, like.dtype))
+        return splat(builder, context.cast(builder, values[1], value, like.dtype))
 
     return Vector(like.dtype)(like, value), generate
 
@@ -175,10 +172,11 @@ def _address(context: Any, builder: Any, array: Any, values: Any) -> Any:
     return builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
 
 
-def _splat(builder: Any, value: Any) -> Any:
-    empty = ir.VectorType(value.type, LANES)(ir.Undefined)
+def splat(builder: Any, value: Any, lanes: int = LANES) -> Any:
+    """Emit the instructions that copy a number to every lane."""
+    empty = ir.VectorType(value.type, lanes)(ir.Undefined)
     first = builder.insert_element(empty, value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), LANES)(None))
+    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), lanes)(None))
 
 
 def _compare(builder: Any, vector: Vector, relation: str, left: Any, right: Any) -> Any:
@@ -202,5 +200,6 @@ def _define(operation: Callable[..., Any], in_place: Callable[..., Any], name: s
 _define(operator.add, operator.iadd, "add")
 _define(operator.sub, operator.isub, "sub")
 _define(operator.mul, operator.imul, "mul")
+_define(operator.truediv, operator.itruediv, "div")
 _define(operator.and_, operator.iand, "and_")
 _define(operator.or_, operator.ior, "or_")

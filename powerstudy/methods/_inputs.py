@@ -7,6 +7,7 @@ import numpy as np
 from powerstudy.dataset import MAX_LEVELS, Dataset, Shape
 from powerstudy.errors import InputError
 from powerstudy.kernels.floats import LANES
+from powerstudy.kernels.vector_math import aligned
 from powerstudy.network import Input
 
 MAX_CALLS = 5 * 10**7
@@ -47,17 +48,11 @@ class Inputs:
 
 
 def in_lanes(values: np.ndarray, spare_rows: int = 0) -> np.ndarray:
-    """Lay rows × people out as float32 rows × blocks × LANES, padded with zeros.
-
-    The spare rows that follow are not cleared. The array starts on a cache line, since a vector
-    that straddles two takes twice as long to read.
-    """
+    """Lay rows × people out as float32 rows × blocks × LANES, padded with zeros."""
     rows, people = values.shape
     width = -(-people // LANES) * LANES
-    size = (rows + spare_rows) * width
-    memory = np.empty(size + 16, np.float32)
-    table = memory[-memory.ctypes.data % 64 // 4 :][:size].reshape(rows + spare_rows, width)
-    table[:rows, :people], table[:rows, people:] = values, 0
+    table = aligned((rows + spare_rows, width), np.float32)
+    table[:rows, :people] = values
     return table.reshape(len(table), width // LANES, LANES)
 
 

@@ -109,8 +109,7 @@ class _Search:
         self._factor_df = self.scan.observed.sum(axis=0) - 1
         self._lock = Lock()
         self.base = base_design(data)
-        covariates = self.base[:, 1:]  # on one scale, or a date would pass for the intercept
-        covariates -= covariates.mean(axis=0)
+        covariates = self.base[:, 1:]  # on one scale
         covariates /= np.maximum(np.abs(covariates).max(axis=0), 1e-300)
         if data.quantitative:
             self._trait = make_trait(self.scan.arrange(data.genotypes), self.base, residuals(data))

@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from powerstudy.dataset import Dataset, Shape
 from powerstudy.errors import InputError, inside
-from powerstudy.finding import Finding
+from powerstudy.finding import NO_ASSOCIATION, Finding
 from powerstudy.fingerprint import source_digest
 from powerstudy.kernels.threads import spread
 from powerstudy.methods.pipeline import Filter, behind_filters
@@ -72,6 +72,11 @@ class Detector:
         return {*self.method.gives, *(output for output, wanted in asked.items() if wanted)}
 
     @property
+    def null(self) -> str:
+        """The hypothesis that its p-value tests. A permutation removes main effects too."""
+        return NO_ASSOCIATION if self.shared.permutations else self.method.null
+
+    @property
     def identity(self) -> dict[str, Any]:
         """All that decides its findings, apart from the data and the seed."""
         method = self.method
@@ -107,7 +112,9 @@ class Detector:
         """Analyse data that have passed `check`."""
         data = self.prepared(data, rng)
         finding = self.method.run(data, self.options, rng)
-        changes: dict[str, Any] = {} if self.method.external else {"null": self.method.null}
+        changes: dict[str, Any] = {}
+        if self.shared.permutations or not self.method.external:  # users state their own
+            changes["null"] = self.null
         details = finding.details
         if self.shared.select and finding.scores is not None:
             best = np.argsort(-finding.scores, kind="stable")[: self.shared.select]

@@ -169,8 +169,9 @@ class _Planner:
             _json([label, settings]), lambda: Detector.named(label, settings)
         )
         self.gives |= detector.gives
-        described = "name", "summary", "citation", "missing", "null"
+        described = "name", "summary", "citation", "missing"
         self.methods[label] = {key: getattr(detector.method, key) for key in described}
+        self.methods[label]["null"] = detector.null
         self.methods[label]["options"] = {} if detector.method.external else plain(detector.options)
         return detector
 
