@@ -1,140 +1,106 @@
-"""The fits behind the forward and backward passes of penalised logistic regression.
+"""The forward pass of penalised logistic regression, at several penalties at once.
 
 People are grouped into the cells of the SNPs that have entered so far. Term 0 is the intercept.
-`columns` (cells × terms) says which of a term's columns each cell belongs to, `effects` holds that
-column's coefficient, and `widths` counts each term's columns.
+`columns` (cells × terms) says which of a term's columns each cell belongs to, and `effects`
+(penalties × cells × terms) holds that column's coefficient.
 
-Every forward candidate is some term times some SNP, so the candidates that extend one term share a
-design, and are fitted side by side with a SNP in each lane.
+Penalties that have chosen the same terms form a branch, and share its counts. Every candidate is
+some term times some SNP, so those that extend one term share a design, and are fitted side by side
+with one SNP at one penalty in each lane.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from powerstudy.kernels.compiler import kernel
 from powerstudy.kernels.elimination import inner, leaf
-from powerstudy.kernels.ridge import Problem, fit_ridge, guess_term, lay_out
+from powerstudy.kernels.ridge import Problem, fit_ridge, guess_term, lay_out, read_effects
 from powerstudy.kernels.vectors import (
     LANES,
     aligned_zeros,
     filled,
+    lane_numbers,
     load,
     store,
     where_greater,
     widen,
 )
 
-_BLOCKS_AT_ONCE = 16
-_DROPPED = 1e30
-"""The penalty that holds a term at zero."""
+MASK, SNP, WIDTH, RANK = range(4)
+_PARENT, _PLACE = 0, 2
+_SNPS_AT_ONCE = 16 * LANES
 
 
-def in_blocks(genotypes: np.ndarray) -> np.ndarray:
-    """Return the calls as blocks × people × `LANES`, the last SNP repeated to fill the last."""
-    people, snps = genotypes.shape
-    padded = genotypes.take(np.arange(snps + -snps % LANES), axis=1, mode="clip")
-    return padded.reshape(people, -1, LANES).transpose(1, 0, 2).copy()
+class Branch(NamedTuple):
+    """The terms that some of the penalties have chosen.
+
+    Attributes:
+        members: The numbers of those penalties.
+        terms: Rows with a place for each term. `MASK` is its SNPs as a set of bits, where bit t
+            stands for the `SNP` that term t added, if that was the SNP's first term. `WIDTH`
+            counts its columns. `RANK` is no less than the rank of the design up to it.
+        cell: The cell of each person, in training or not.
+        columns: Cells × terms.
+        effects: Members × cells × terms.
+    """
+
+    members: np.ndarray
+    terms: np.ndarray
+    cell: np.ndarray
+    columns: np.ndarray
+    effects: np.ndarray
+
+
+class Training(NamedTuple):
+    """The people to fit, and how their models are scored.
+
+    Attributes:
+        outcome: 1 for a case and 0 for a control, in training or not.
+        rows: The people in training.
+        cost: The score's price for a degree of freedom.
+        ridges: The penalties λ.
+    """
+
+    outcome: np.ndarray
+    rows: np.ndarray
+    cost: float
+    ridges: np.ndarray
 
 
 @kernel
-def forward(
-    calls: np.ndarray,
-    levels: int,
-    usable: np.ndarray,
-    outcome: np.ndarray,
-    training: np.ndarray,
-    cost: float,
-    ridge: float,
-    max_terms: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def forward(calls: np.ndarray, levels: int, training: Training, max_terms: int) -> list[Branch]:
     """Add the best-scoring term until there are `max_terms`, or no more can be made.
 
     Args:
-        calls: From `in_blocks`, with none missing.
+        calls: People × SNPs, with none missing, and `LANES` further columns of anything.
         levels: The most levels that any factor has.
-        usable: Whether each SNP may enter.
-        outcome: 1 for a case, 0 for a control.
-        training: The people to fit. The others get cells too.
-        cost: The score's price for a degree of freedom.
-        ridge: λ.
-        max_terms: At most `LANES`.
-
-    Returns:
-        Two rows with a place for each term: its SNPs as a set of bits, and the SNP that it
-        added. Bit t stands for the SNP that term t added, if that was the SNP's first term. Then
-        the cell of each person, `columns` and `widths`.
+        training: The people and penalties.
+        max_terms: Fewer than `LANES`.
     """
-    masks, snps = np.zeros(max_terms + 1, np.int64), np.zeros(max_terms + 1, np.int64)
-    bits, cell = np.zeros(len(calls) * LANES, np.int64), np.zeros(len(outcome), np.int64)
-    columns, widths = np.zeros((1, 1), np.int64), np.zeros(max_terms + 1, np.int64)
-    effects = np.empty((1, 1))
-    widths[0], effects[0, 0] = 1, 0.0
-    terms = spanned = 1  # the latter is no less than the design's rank
-    while terms <= max_terms:
-        crossed, start = _crossed(columns, effects, levels)
-        places = _places(masks[:terms], bits, usable)
-        people = calls, outcome, training, cell
-        model = crossed, widths, start, spanned
-        parent, snp, effects = _best(people, model, levels, places, cost, ridge)
-        if parent < 0:
-            break
-        bits[snp] = bits[snp] or 1 << terms
-        masks[terms], snps[terms] = masks[parent] | bits[snp], snp
-        for person in range(len(cell)):
-            cell[person] = cell[person] * levels + calls[snp // LANES, person, snp % LANES]
-        _extend(crossed, widths, parent, levels)
-        columns, effects = _occupied(crossed, effects, widths, cell)
-        spanned = min(spanned + widths[terms] - widths[parent], len(columns))
-        terms += 1
-    entered = np.zeros((2, terms), np.int64)
-    for term in range(terms):
-        entered[0, term], entered[1, term] = masks[term], snps[term]
-    return entered, cell, columns, widths
-
-
-@kernel
-def fit_subsets(
-    cell: np.ndarray,
-    columns: np.ndarray,
-    widths: np.ndarray,
-    outcome: np.ndarray,
-    training: np.ndarray,
-    ridge: float,
-    subsets: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Fit up to `LANES` subsets of the terms that `forward` found, each given as a set of bits.
-
-    Returns:
-        A vector of deviances followed by one of df, and a flat cells × (terms + 1) × `LANES`: the
-        coefficient of each of the cell's columns, then their sum.
-    """
-    cells, terms = columns.shape
-    tally = np.zeros(2 * cells, np.int64)
-    for person in training:
-        tally[2 * cell[person] + outcome[person]] += 1
-    counts = aligned_zeros(2 * cells * LANES, np.int32)
-    for row in range(2 * cells):
-        store(counts, row * LANES, filled(counts, tally[row]))
-    problem = lay_out(columns, widths)
-    first, penalty, beta = problem.first, problem.penalty, problem.beta
-    for term in range(1, terms):
-        at = first[term] * LANES
-        for lane in range(LANES):
-            kept = subsets[lane % len(subsets)] >> term & 1
-            penalty[at + lane] = 2 * ridge if kept else _DROPPED
-        for column in range(1, widths[term]):
-            store(penalty, at + column * LANES, load(penalty, at))
-    for term in range(terms):
-        guess_term(problem, columns, term, counts)
-    fit_ridge(problem, counts, filled(beta, np.inf), 0.0, len(columns))
-    effects = aligned_zeros(cells * (terms + 1) * LANES, np.float64)
-    for row in range(cells):
-        total = filled(beta, 0)
-        for term in range(terms):
-            effect = load(beta, (first[term] + columns[row, term]) * LANES)
-            store(effects, (row * (terms + 1) + term) * LANES, effect)
-            total += effect
-        store(effects, (row * (terms + 1) + terms) * LANES, total)
-    return problem.result, effects
+    count = len(training.ridges)
+    members, terms = np.zeros(count, np.int64), np.zeros((4, max_terms + 1), np.int64)
+    cell, columns = np.zeros(len(calls), np.int64), np.zeros((1, 1), np.int64)
+    effects = np.empty((count, 1, 1))
+    terms[WIDTH, 0] = terms[RANK, 0] = 1
+    for member in range(count):
+        members[member], effects[member, 0, 0] = member, 0.0
+    branches, at = [Branch(members, terms, cell, columns, effects)], 0
+    while at < len(branches):
+        branch = branches[at]
+        if branch.columns.shape[1] > max_terms:
+            at += 1
+            continue
+        crossed = _crossed(branch.columns, levels)
+        choices, effects = _best(calls, levels, training, branch, crossed)
+        if choices[0, _PLACE] < 0:
+            at += 1
+            continue
+        branches[at] = _grown(calls, levels, branch, crossed, choices, effects, np.int64(0))
+        for member in range(1, len(choices)):
+            if choices[member, _PLACE] >= 0:
+                branches.append(_grown(calls, levels, branch, crossed, choices, effects, member))
+    return branches
 
 
 @kernel
@@ -144,86 +110,115 @@ def tie_margin(people: int, ridge: float) -> float:
 
 
 @inner
-def _places(masks: np.ndarray, bits: np.ndarray, usable: np.ndarray) -> np.ndarray:
+def _places(calls: np.ndarray, rows: np.ndarray, entered: np.ndarray, terms: int) -> np.ndarray:
     """Terms × SNPs: each product's place in stepPlr's order of candidates, or -1 if it has none."""
-    terms, snps = len(masks), len(bits)
+    snps = calls.shape[1] - LANES
     places = np.zeros((terms, snps), np.int64)
-    for parent in range(terms):
-        for snp in range(snps):
-            place = snp * terms + parent if snp < len(usable) and usable[snp] else -1
-            for term in range(terms if bits[snp] else 0):
-                if masks[term] == masks[parent] | bits[snp]:
+    for snp in range(snps):
+        bit, varies = _bit(entered, terms, snp), False
+        for person in rows:
+            if calls[person, snp] != calls[rows[0], snp]:
+                varies = True
+                break
+        for parent in range(terms):
+            place = snp * terms + parent if varies else -1
+            for term in range(terms if bit else 0):
+                if entered[MASK, term] == entered[MASK, parent] | bit:
                     place = -1
                     break
-                if masks[term] == bits[snp]:  # unions of current terms come last
+                if entered[MASK, term] == bit:  # unions of current terms come last
                     place = (snps + min(term, parent)) * terms + max(term, parent)
             places[parent, snp] = place
     return places
 
 
+@leaf
+def _bit(entered: np.ndarray, terms: int, snp: int) -> int:
+    """The bit that stands for a SNP, or 0 if it is in no term."""
+    for term in range(1, terms):
+        if entered[SNP, term] == snp:
+            return 1 << term
+    return 0
+
+
 @kernel(inline="always")  # or all the code beneath it would be compiled once more
 def _best(
-    people: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
-    model: tuple[np.ndarray, np.ndarray, np.ndarray, int],
-    levels: int,
-    places: np.ndarray,
-    cost: float,
-    ridge: float,
-) -> tuple[int, int, np.ndarray]:
-    """Fit every candidate; return the best one's term (-1 if there is none), SNP and effects."""
-    (calls, outcome, training, cell), terms = people, len(places)
-    crossed, widths, start, spanned = model
-    effects, tie = np.empty(crossed.shape), tie_margin(len(training), ridge)
-    best, best_place, best_parent, best_snp = np.inf, 0, -1, 0
-    for block in range(0, len(calls), _BLOCKS_AT_ONCE):
-        some = calls[block : block + _BLOCKS_AT_ONCE]
-        counts = _count(some, levels, outcome, training, cell, len(crossed) // levels)
-        for parent in range(terms):
+    calls: np.ndarray, levels: int, training: Training, branch: Branch, crossed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Fit every candidate; return each member's choice (parent, SNP, place or -1) and effects."""
+    members, last, widths = len(branch.members), branch.columns.shape[1], branch.terms[WIDTH]
+    places = _places(calls, training.rows, branch.terms, last)
+    choices, effects = np.zeros((members, 3), np.int64), np.empty((members, *crossed.shape))
+    best, ties, hurdles = np.empty(members), np.empty(members), np.empty(LANES)
+    table = aligned_zeros(2 * len(crossed) * LANES, np.int32)
+    for member in range(members):
+        best[member], choices[member, _PLACE] = np.inf, -1
+        ties[member] = tie_margin(len(training.rows), training.ridges[branch.members[member]])
+    for first in range(0, places.shape[1], _SNPS_AT_ONCE):
+        snps = min(_SNPS_AT_ONCE, places.shape[1] - first)
+        counts = _count(calls, levels, training, branch, first, snps)
+        for parent in range(last):
             _extend(crossed, widths, parent, levels)
             problem = lay_out(crossed, widths)
-            rank = spanned + widths[terms] - widths[parent]
-            for part in range(len(some)):
-                table = counts[part * len(crossed) * 2 * LANES :]
-                _start(problem, crossed, start, ridge)
-                guess_term(problem, crossed, terms, table)
-                fits, first = problem.result, (block + part) * LANES
-                queue = load(places, parent * places.shape[1] + first)
-                never, hurdle = filled(fits, -np.inf), filled(fits, best + 2 * tie)
-                hurdles = where_greater(filled(places, 0), queue, never, hurdle)
-                if not fit_ridge(problem, table, hurdles, cost, rank):
+            rank = branch.terms[RANK, last - 1] + widths[last] - widths[parent]
+            queue = places[parent, first : first + snps]
+            for start in range(0, members * snps, LANES):
+                for row in range(len(counts)):
+                    store(table, row * LANES, load(counts, row * counts.shape[1] + start % snps))
+                store(hurdles, 0, filled(hurdles, -np.inf))
+                present = range(start // snps, min((start + LANES - 1) // snps + 1, members))
+                for member in present:
+                    ridge, lane_0 = training.ridges[branch.members[member]], member * snps - start
+                    _start(problem, branch.columns, branch.effects[member], ridge, lane_0)
+                    for lane in range(max(lane_0, 0), min(lane_0 + snps, LANES)):
+                        if queue[lane - lane_0] >= 0:
+                            hurdles[lane] = best[member] + 2 * ties[member]
+                guess_term(problem, crossed, last, table)
+                if not fit_ridge(problem, table, load(hurdles, 0), training.cost, rank):
                     continue
-                for snp in range(first, first + LANES):
-                    score = fits[snp - first] + cost * fits[snp - first + LANES]
-                    place = places[parent, snp]
-                    if place >= 0 and score < best + (tie if place < best_place else -tie):
-                        best, best_place, best_parent, best_snp = score, place, parent, snp
-                if best_parent == parent and best_snp >= first:
-                    _read(problem, crossed, best_snp - first, effects)
-    return best_parent, best_snp, effects
+                for member in present:
+                    lane_0, held = member * snps - start, (best[member], choices[member, _PLACE])
+                    lane, best[member], choices[member, _PLACE] = _challenge(
+                        held, problem.result, training.cost, queue, lane_0, ties[member]
+                    )
+                    if lane >= 0:
+                        choices[member, _PARENT] = parent
+                        choices[member, SNP] = first + lane - lane_0
+                        read_effects(problem, crossed, lane, effects[member])
+    return choices, effects
 
 
 @leaf
-def _read(problem: Problem, columns: np.ndarray, lane: int, effects: np.ndarray) -> None:
-    for row in range(len(columns)):
-        for term in range(columns.shape[1]):
-            column = problem.first[term] + columns[row, term]
-            effects[row, term] = problem.beta[column * LANES + lane]
+def _challenge(
+    held: tuple[float, int],
+    fits: np.ndarray,
+    cost: float,
+    queue: np.ndarray,
+    lane_0: int,
+    tie: float,
+) -> tuple[int, float, int]:
+    """Return the lane that beats the score and place `held` (or -1), and the best of those two.
+
+    `queue` has the places of the candidates from `lane_0` on, which may lie outside the vector.
+    """
+    (best, best_place), winner = held, -1
+    for lane in range(max(lane_0, 0), min(lane_0 + len(queue), LANES)):
+        score, place = fits[lane] + cost * fits[lane + LANES], queue[lane - lane_0]
+        if place >= 0 and score < best + (tie if place < best_place else -tie):
+            winner, best, best_place = lane, score, place
+    return winner, best, best_place
 
 
 @inner
-def _crossed(
-    columns: np.ndarray, effects: np.ndarray, levels: int
-) -> tuple[np.ndarray, np.ndarray]:
+def _crossed(columns: np.ndarray, levels: int) -> np.ndarray:
     """Split every cell by the levels of one more SNP, and make room for one more term."""
     cells, terms = columns.shape
     crossed = np.zeros((cells * levels, terms + 1), np.int64)
-    crossed_effects = np.empty(crossed.shape)
-    for row in range(len(crossed)):
-        for term in range(terms):
-            crossed[row, term] = columns[row // levels, term]
-            crossed_effects[row, term] = effects[row // levels, term]
-        crossed_effects[row, terms] = 0.0
-    return crossed, crossed_effects
+    for cell in range(cells):
+        for row in range(cell * levels, (cell + 1) * levels):
+            for term in range(terms):
+                crossed[row, term] = columns[cell, term]
+    return crossed
 
 
 @leaf
@@ -238,49 +233,95 @@ def _extend(crossed: np.ndarray, widths: np.ndarray, parent: int, levels: int) -
 
 @inner
 def _count(
-    calls: np.ndarray,
-    levels: int,
-    outcome: np.ndarray,
-    training: np.ndarray,
-    cell: np.ndarray,
-    cells: int,
+    calls: np.ndarray, levels: int, training: Training, branch: Branch, first: int, snps: int
 ) -> np.ndarray:
-    """Return flat counts, blocks × cells × levels × (controls, cases) × `LANES`."""
-    blocks, people, _ = calls.shape
-    counts = aligned_zeros(blocks * cells * levels * 2 * LANES, np.int32)
+    """Return (cells × levels × (controls, cases)) × SNPs, with the SNPs then starting again."""
+    across = snps + -snps % LANES + LANES
+    counts = np.zeros((len(branch.columns) * levels * 2, across), np.int32)
     zero, one = filled(counts, 0), filled(counts, 1)
-    for block in range(blocks):
-        for person in training:
-            distance = widen(load(calls, (block * people + person) * LANES), counts)
-            at = ((block * cells + cell[person]) * levels * 2 + outcome[person]) * LANES
+    for person in training.rows:
+        row = branch.cell[person] * levels * 2 + training.outcome[person]
+        for snp in range(0, snps, LANES):
+            distance = widen(load(calls, person * calls.shape[1] + first + snp), counts)
+            at = row * across + snp
             for _ in range(levels):
                 match = where_greater(distance * distance, zero, zero, one)
                 store(counts, at, load(counts, at) + match)
                 distance -= one
-                at += 2 * LANES
+                at += 2 * across
+    for row in range(len(counts)):
+        for snp in range(LANES):
+            counts[row, snps + snp] = counts[row, snp]
     return counts
 
 
 @leaf
-def _start(problem: Problem, columns: np.ndarray, effects: np.ndarray, ridge: float) -> None:
-    """Put the penalties and the current model's coefficients in every lane."""
+def _start(
+    problem: Problem, columns: np.ndarray, effects: np.ndarray, ridge: float, lane_0: int
+) -> None:
+    """Put a penalty and its current coefficients in the lanes from `lane_0` on."""
     first, penalty, beta = problem.first, problem.penalty, problem.beta
+    lanes, from_here = lane_numbers(beta), filled(beta, lane_0)
     for at in range(LANES, len(penalty), LANES):
-        store(penalty, at, filled(penalty, 2 * ridge))
-    for row in range(len(columns)):
+        held = where_greater(from_here, lanes, load(penalty, at), filled(penalty, 2 * ridge))
+        store(penalty, at, held)
+    for at in range(0, len(beta), LANES):
+        store(beta, at, where_greater(from_here, lanes, load(beta, at), filled(beta, 0)))
+    for cell in range(len(columns)):
         for term in range(columns.shape[1]):
-            column = first[term] + columns[row, term]
-            store(beta, column * LANES, filled(beta, effects[row, term]))
+            at, effect = (first[term] + columns[cell, term]) * LANES, effects[cell, term]
+            store(beta, at, where_greater(from_here, lanes, load(beta, at), filled(beta, effect)))
+
+
+@inner
+def _grown(
+    calls: np.ndarray,
+    levels: int,
+    branch: Branch,
+    crossed: np.ndarray,
+    choices: np.ndarray,
+    fitted: np.ndarray,
+    leader: int,
+) -> Branch:
+    """The branch of all who chose as `leader` did, whose choices are then struck out."""
+    parent, snp, last = choices[leader, _PARENT], choices[leader, SNP], branch.columns.shape[1]
+    terms = np.zeros(branch.terms.shape, np.int64)
+    for row in range(len(terms)):
+        for term in range(last):
+            terms[row, term] = branch.terms[row, term]
+    terms[MASK, last] = terms[MASK, parent] | (_bit(terms, last, snp) or 1 << last)
+    terms[SNP, last] = snp
+    cell = np.zeros(len(calls), np.int64)
+    for person in range(len(cell)):
+        cell[person] = branch.cell[person] * levels + calls[person, snp]
+    _extend(crossed, terms[WIDTH], parent, levels)
+    columns, origins = _occupied(crossed, terms[WIDTH], cell)
+    added = terms[WIDTH, last] - terms[WIDTH, parent]
+    terms[RANK, last] = min(terms[RANK, last - 1] + added, len(columns))
+    members, effects = np.zeros(len(choices), np.int64), np.empty((len(choices), *columns.shape))
+    count = 0
+    for member in range(len(choices)):
+        if choices[member, _PARENT] == parent and choices[member, SNP] == snp:
+            members[count], choices[member, _PLACE] = branch.members[member], -1
+            for row in range(len(columns)):
+                for term in range(last + 1):
+                    effects[count, row, term] = fitted[member, origins[row], term]
+            count += 1
+    return Branch(members[:count], terms, cell, columns, effects[:count])
 
 
 @inner
 def _occupied(
-    crossed: np.ndarray, effects: np.ndarray, widths: np.ndarray, cell: np.ndarray
+    crossed: np.ndarray, widths: np.ndarray, cell: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Renumber the cells, and the last term's columns, leaving out those that hold nobody."""
+    """Renumber the cells, and the last term's columns, leaving out those that hold nobody.
+
+    Returns:
+        The new `columns`, and each cell's old number.
+    """
     last = crossed.shape[1] - 1
     cell_number, column_number = np.zeros(len(crossed), np.int64), np.zeros(widths[last], np.int64)
-    columns, kept_effects = np.zeros(crossed.shape, np.int64), np.empty(crossed.shape)
+    columns, origins = np.zeros(crossed.shape, np.int64), np.zeros(len(crossed), np.int64)
     cells = widths[last] = 0
     for person in range(len(cell)):
         row = cell[person]
@@ -288,11 +329,10 @@ def _occupied(
             if not column_number[crossed[row, last]]:
                 widths[last] += 1
                 column_number[crossed[row, last]] = widths[last]
-            for term in range(last + 1):
+            for term in range(last):
                 columns[cells, term] = crossed[row, term]
-                kept_effects[cells, term] = effects[row, term]
-            columns[cells, last] = column_number[crossed[row, last]] - 1
+            columns[cells, last], origins[cells] = column_number[crossed[row, last]] - 1, row
             cells += 1
             cell_number[row] = cells
         cell[person] = cell_number[row] - 1
-    return columns[:cells], kept_effects[:cells]
+    return columns[:cells], origins

@@ -171,6 +171,15 @@ def fit_ridge(problem: Problem, counts: np.ndarray, hurdles: Any, cost: float, r
 
 
 @leaf
+def read_effects(problem: Problem, columns: np.ndarray, lane: int, effects: np.ndarray) -> None:
+    """Fill cells × terms with the coefficients of one lane."""
+    for row in range(len(columns)):
+        for term in range(columns.shape[1]):
+            column = problem.first[term] + columns[row, term]
+            effects[row, term] = problem.beta[column * LANES + lane]
+
+
+@leaf
 def _assess(problem: Problem, counts: np.ndarray) -> None:
     """Fill the inverse and the result at the current coefficients."""
     design, tree, _, penalty, beta, result, _, hessian, inverse, scratch = problem

@@ -9,6 +9,7 @@ less that of the best other model on the path, so it is negative when the null m
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Literal
@@ -20,10 +21,11 @@ from powerstudy.dataset import Dataset, Shape
 from powerstudy.errors import InputError
 from powerstudy.finding import Finding, Interaction
 from powerstudy.kernels.cells import cell_numbers
-from powerstudy.kernels.plr import in_blocks
-from powerstudy.kernels.threads import spread
+from powerstudy.kernels.plr import MASK, SNP, Branch, Training, forward
+from powerstudy.kernels.plr_pruning import fit_models, prune
+from powerstudy.kernels.threads import spread, threads
+from powerstudy.kernels.vectors import LANES
 from powerstudy.methods._penalties import Lambdas, check_choice, grid
-from powerstudy.methods._plr_path import Path, Training
 from powerstudy.methods._regression import deviances, expit, log_odds_of_a_case
 from powerstudy.methods.registry import Method
 from powerstudy.resampling.folds import (
@@ -64,40 +66,45 @@ class Options:
 
 def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
     """Choose λ by cross-validating the whole selection, then select on everyone."""
-    calls, even_odds = in_blocks(data.genotypes), log_odds_of_a_case(data.outcome)
-    best, error, held_out = 0, None, None
+    calls = np.zeros((len(data), len(data.names) + LANES), np.int8)
+    calls[:, : len(data.names)] = data.genotypes
+    grow = partial(forward, calls, int(data.levels.max()), max_terms=options.max_terms)
+    even_odds, best, error, held_out = log_odds_of_a_case(data.outcome), 0, None, None
     if fold_count(options.folds) > 1:
-        outcome, eta = _held_out_log_odds(data, calls, options, rng)
+        outcome, eta = _held_out_log_odds(data, grow, options, rng)
         held_out = deviances(eta, outcome).sum(axis=1)
         held_out /= fold_count(options.folds) * options.repeats
         best = int(np.argmax(held_out <= held_out.min() + 1e-9))
         error = prediction_error(outcome, eta[best] > even_odds + 1e-9)
     ridge = grid(options.lambdas)[best]
-    path = _select(_training(data, calls, np.arange(len(data)), options), ridge, options)
-    final = path.fit(path.final)
-    kept = path.final_terms()
-    terms = {place: tuple(data.names[column] for column in term) for place, term in kept.items()}
+    training = _training(data, np.arange(len(data)), (ridge,), options)
+    [branch] = grow(training)
+    final, path = prune(branch, training, options.direction == "both", np.empty((1, len(data))))
+    kept = _terms(branch, final)
+    fits, effects = fit_models(branch, training, np.array([final, *(final ^ 1 << t for t in kept)]))
+    score, *scores_without = (fits[:LANES] + training.cost * fits[LANES:]).tolist()
+    terms = tuple(tuple(data.names[column] for column in term) for term in kept.values())
     interactions = [
-        Interaction(snps, path.fit(path.final ^ 1 << place).score - final.score)
-        for place, snps in terms.items()
+        Interaction(snps, without - score)
+        for snps, without in zip(terms, scores_without, strict=False)
         if len(snps) > 1
     ]
     columns = sorted({column for term in kept.values() for column in term})
-    rival = min((score for model, score in path.scores.items() if model), default=path.scores[0])
+    null, *others = path.tolist()
     return Finding(
         selected=tuple(data.names[column] for column in columns),
         interactions=sorted(interactions, key=lambda found: -found.statistic),
-        statistic=path.scores[0] - rival,
+        statistic=null - min(others, default=null),
         prediction_error=error,
         details={
-            "terms": tuple(terms.values()),
+            "terms": terms,
             "lambda": ridge,
-            "score": final.score,
-            "deviance": final.deviance,
-            "df": final.df,
+            "score": score,
+            "deviance": float(fits[0]),
+            "df": float(fits[LANES]),
             "held_out_deviance": held_out,
         },
-        predict=partial(_predict, data, path, even_odds),
+        predict=partial(_predict, data, kept, branch.cell, effects, even_odds),
     )
 
 
@@ -120,34 +127,48 @@ def search(shape: Shape, options: Options) -> int:
     return selections * shape.factors * math.comb(options.max_terms + 1, 2)
 
 
-def _select(training: Training, ridge: float, options: Options) -> Path:
-    return Path(training, ridge, options.max_terms, backward=options.direction == "both")
-
-
-def _training(data: Dataset, calls: np.ndarray, rows: np.ndarray, options: Options) -> Training:
-    seen = data.genotypes.take(rows, axis=0)
+def _training(
+    data: Dataset, rows: np.ndarray, ridges: tuple[float, ...], options: Options
+) -> Training:
     cost = math.log(len(rows)) if options.criterion == "bic" else 2.0
-    varies = (seen != seen[0]).any(axis=0)
-    return Training(calls, int(data.levels.max()), varies, data.outcome, rows, cost)
+    return Training(data.outcome, rows, cost, np.array(ridges, np.float64))
+
+
+def _terms(branch: Branch, model: int) -> dict[int, list[int]]:
+    """The dataset's columns in each term of a model, by the term's place of entry."""
+    snps = branch.terms[SNP].tolist()
+    return {
+        place: sorted(snp for bit, snp in enumerate(snps) if mask >> bit & 1)
+        for place, mask in enumerate(branch.terms[MASK].tolist())
+        if model >> place & 1
+    }
 
 
 def _held_out_log_odds(
-    data: Dataset, calls: np.ndarray, options: Options, rng: np.random.Generator
+    data: Dataset,
+    grow: Callable[[Training], list[Branch]],
+    options: Options,
+    rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the outcomes of the held-out people of all folds, and λ × their log-odds."""
 
-    def one(task: tuple[Training, np.ndarray, float]) -> np.ndarray:
-        training, held_out, ridge = task
-        path = _select(training, ridge, options)
-        return path.fit(path.final).log_odds[path.cell[held_out]]
+    def one(task: tuple[np.ndarray, np.ndarray, tuple[float, ...]]) -> np.ndarray:
+        rows, held_out, some = task
+        training, eta = _training(data, rows, some, options), np.empty((len(some), len(data)))
+        for branch in grow(training):
+            prune(branch, training, options.direction == "both", eta)
+        return eta.take(held_out, axis=1)
 
     folds, ridges = _splits(data, options, rng), grid(options.lambdas)
-    prepared = [(_training(data, calls, rows, options), held_out) for rows, held_out in folds]
-    tasks = [(*fold, ridge) for ridge in ridges for fold in prepared]
     large = data.genotypes.size * 3**options.max_terms >= _WORTH_THREADS
-    eta = np.concatenate(spread(one, tasks) if large else list(map(one, tasks)))
-    people = np.concatenate([held_out for _, held_out in folds])
-    return data.outcome[people], eta.reshape(len(ridges), -1)
+    # Penalties share work, so they are parted only as far as it takes to keep the cores busy.
+    step = math.ceil(len(ridges) / math.ceil(2 * threads() / len(folds))) if large else len(ridges)
+    tasks = [
+        (*fold, ridges[at : at + step]) for at in range(0, len(ridges), step) for fold in folds
+    ]
+    parts = spread(one, tasks) if large else list(map(one, tasks))
+    rows = [np.hstack(parts[at : at + len(folds)]) for at in range(0, len(parts), len(folds))]
+    return data.outcome[np.concatenate([held_out for _, held_out in folds])], np.concatenate(rows)
 
 
 def _splits(
@@ -159,13 +180,19 @@ def _splits(
         return list(splits(data, options.folds, rng, repeats=options.repeats))
 
 
-def _predict(trained_on: Dataset, path: Path, even_odds: float, data: Dataset) -> np.ndarray:
+def _predict(
+    trained_on: Dataset,
+    terms: dict[int, list[int]],
+    cell: np.ndarray,
+    effects: np.ndarray,
+    even_odds: float,
+    data: Dataset,
+) -> np.ndarray:
     """A combination of levels that training never saw adds nothing for that term."""
-    effects = path.fit(path.final).effects
     example = np.empty(len(effects), np.int64)
-    example[path.cell] = np.arange(len(trained_on))
+    example[cell] = np.arange(len(trained_on))
     eta = np.full(len(data), effects[0, 0] - even_odds)
-    for place, term in path.final_terms().items():
+    for place, term in terms.items():
         columns = np.array(term)
         known = cell_numbers(trained_on.genotypes, trained_on.levels, columns)[example]
         wanted = cell_numbers(data.genotypes, trained_on.levels, columns)

@@ -96,6 +96,17 @@ def test_cross_validation_agrees_with_the_slow_twin_on_unbalanced_data():
     assert found.prediction_error == pytest.approx(error)
 
 
+@pytest.mark.parametrize("snps", [3, 16, 21])
+def test_penalties_that_share_batches_do_as_each_does_alone(snps):
+    data, fold = null_dataset(snps, 50, 70, snps=snps), np.arange(120) % 3
+
+    def held_out(lambdas):
+        found = ps.detect("plr", data, folds=fold, lambdas=lambdas, criterion="aic")
+        return found.details["held_out_deviance"]
+
+    assert held_out(HE) == pytest.approx([held_out(ridge)[0] for ridge in HE], abs=1e-9)
+
+
 def test_reports_the_planted_pair_as_its_only_interaction():
     found = ps.detect("plr", recorded_dataset("d01.tsv"), seed=1)
     assert found.selected == ("SNP10", "SNP14")
