@@ -20,7 +20,7 @@ def rows() -> Iterator[Row]:
             "mdr",
             {"cases": 333, "controls": 666, "missing": 0.05},
         ),
-        "Finding that MDR's plateau is below 99%": ("mdr", {"power": 0.99}),
+        "Giving up where MDR cannot succeed (max_order 1)": ("mdr", {"max_order": 1}),
         "Analytic sample size for BOOST, 500,000 SNPs": (
             "boost",
             {"snps": 500_000, "simulate": False},

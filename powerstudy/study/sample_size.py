@@ -207,7 +207,8 @@ def _refuse_blind(question: Question, formula: Formula | None) -> None:
 
 def _out_of_reach(trials: Trials, search: Search) -> OutOfReach:
     question, best, last = trials.question, search.best, search.curve[-1].value
-    end = _limit(question) if last >= search.scale.most else "where it had stopped rising"
+    level = "where power had stopped rising (max_cases goes further)"
+    end = _limit(question) if last >= search.scale.most else level
     message = (
         f"{_failure(question)} under the rule {trials.scoring.success} "
         f"({trials.scoring.describe()}). The best power seen was {best.power:.2f} (95% interval "

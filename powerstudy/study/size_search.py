@@ -108,7 +108,7 @@ class Search:
     def _climb(self) -> float | None:
         """Double until the power is clearly above the target, or has levelled off."""
         steps = [self.scale.snap(self.scale.start)]
-        while self._side(steps[-1]) <= 0:
+        while self._side(steps[-1], climbing=True) <= 0:
             if steps[-1] >= self.scale.most or self._level(steps):
                 return None
             steps.append(self.scale.snap(2 * steps[-1]))
@@ -124,11 +124,9 @@ class Search:
     def _last_look(self) -> float | None:
         """A peak may lie between two steps, or a plateau only just above the target."""
         peak = self.best.value
-        self._bring({peak: self.budget(peak) // 10})
+        self._bring({peak: max(self.budget(peak) // 10, 2 * FIRST_LOOK)})
         for value in (self.scale.snap(peak * factor) for factor in (0.5**0.5, 1, 2**0.5)):
-            self._side(value)
-            if self._point(value).power > self.target:
-                self._side(value, 1)
+            self._side(value, share=1, climbing=True)
             if self._point(value).low > self.target:
                 return value
         return None
@@ -145,8 +143,11 @@ class Search:
             above = value if side > 0 else above
         return None, above
 
-    def _side(self, value: float, share: float = 0.25) -> int:
-        """1 if the power is clearly above the target, -1 if clearly below, and else 0."""
+    def _side(self, value: float, *, share: float = 0.25, climbing: bool = False) -> int:
+        """1 if the power is clearly above the target, -1 if clearly below, and else 0.
+
+        This spends up to a `share` of the budget; while `climbing`, only on what looks above.
+        """
         count = max(self._counts.get(value, 0), FIRST_LOOK)
         most = max(int(share * self.budget(value)), self._enough)
         while True:
@@ -155,7 +156,7 @@ class Search:
             low, high = wilson(self._hits[value] / 2, count / 2)
             if not low <= self.target <= high:
                 return 1 if low > self.target else -1
-            if count >= most:
+            if count >= most or (climbing and self._hits[value] < count * self.target):
                 return 0
             count = min(2 * count, most)
 

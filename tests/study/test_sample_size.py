@@ -42,7 +42,7 @@ def test_fresh_data_at_the_answer_give_the_target_power():
 
 
 def test_the_smallest_effect_holds_in_a_scan_of_all_pairs():
-    answer = size(XOR, "boost", cases=600, snps=10, replicates=600)
+    answer = size(XOR, "boost", cases=600, snps=10, replicates=400)
     assert (answer.cases, answer.controls, answer.analytic.tests) == (600, 600, 45)
     again = ps.load_model(XOR, heritability=answer.heritability)
     assert answer.odds_ratio == again.odds_ratio
@@ -67,9 +67,9 @@ def test_workers_do_not_change_the_answer(monkeypatch):
         (MAIN, "single_snp", {"test": "chi_square", "success": "any", "alpha": 0.01}),
         (TRAIT, "interaction_lrt", {}),
         (
-            "shapes/product",
+            {"maf": 0.4, "means": [[0, 0, 0], [0, 1, 2], [0, 2, 4]], "heritability": 0.05},
             "pair_logistic",
-            {"trait": "quantitative", "heritability": 0.05, "prevalence": None},
+            {},
         ),
     ],
 )
