@@ -98,7 +98,8 @@ class Search:
         if above is None:
             return None
         below, above = self._descend(above)
-        around = (self.scale.snap(above * 2.0**step) for step in range(-3, 2))
+        steps = (self.scale.snap(above * 2.0**step) for step in range(-3, 2))
+        around = [self._near(step, step / 20) for step in steps]
         self._bring({value: self.budget(value) // 20 for value in around})
         if below is None and above == self.scale.least:
             self._bring({above: self.budget(above) // 4})
@@ -126,7 +127,7 @@ class Search:
         peak = self.best.value
         self._bring({peak: max(self.budget(peak) // 10, 2 * FIRST_LOOK)})
         for value in (self.scale.snap(peak * factor) for factor in (0.5**0.5, 1, 2**0.5)):
-            self._side(value, share=1, climbing=True)
+            self._side(value, share=1, climbing=value != peak)
             if self._point(value).low > self.target:
                 return value
         return None
@@ -169,9 +170,7 @@ class Search:
             wanted = dict(self._counts)
             # Most replicates go to the crossing, and some to either side of it for the slope.
             for place, part in ((centre, 0.7), (under, 0.15), (over, 0.15)):
-                nearest = min(wanted, key=lambda tried: abs(tried - place))
-                # Adding to a near neighbour leaves fewer and better points to draw.
-                value = nearest if abs(nearest - place) < 0.2 * (centre - under) else place
+                value = self._near(place, (centre - under) / 5)
                 wanted[value] = wanted.get(value, 0) + math.ceil(part * share * replicates)
             self.left -= round(share * replicates)
             self._bring(wanted)
@@ -218,6 +217,11 @@ class Search:
             for value, (power, low, high) in zip(values, bands.T.tolist(), strict=True)
         )
         return Crossing(values[place], (values[first], values[last]), fitted[place], fitted)
+
+    def _near(self, value: float, distance: float) -> float:
+        """A close value that was tried already, if any: fewer and better points are then drawn."""
+        nearest = min(self._counts, key=lambda tried: abs(tried - value))
+        return nearest if abs(nearest - value) < distance else value
 
     def _bring(self, counts: Mapping[float, int]) -> None:
         if more := {v: count for v, count in counts.items() if count > self._counts.get(v, 0)}:
