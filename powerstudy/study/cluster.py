@@ -80,7 +80,8 @@ class Cluster:
     def client(self) -> Client:
         """The connection to the scheduler, made on first use."""
         if self._client is None:
-            for name in ("distributed", "dask_jobqueue"):  # what goes wrong is raised, once
+            # What goes wrong is raised, once, and not logged as a stream of tracebacks too.
+            for name in ("distributed", "dask_jobqueue"):
                 logger = logging.getLogger(name)
                 self.resources.callback(logger.setLevel, logger.level)
                 logger.setLevel(logging.CRITICAL + 1)

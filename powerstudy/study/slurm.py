@@ -1,5 +1,6 @@
 """Dask workers in SLURM jobs, through dask-jobqueue."""
 
+import logging
 import math
 import os
 import shlex
@@ -13,7 +14,8 @@ from typing import Annotated, Any
 
 from dask.utils import parse_bytes
 from dask_jobqueue import SLURMCluster
-from distributed import Client
+from dask_jobqueue.slurm import SLURMJob
+from distributed import Client, Status
 from distributed.utils import get_ip_interface
 from msgspec import Meta
 
@@ -26,6 +28,8 @@ QUEUE_SECONDS = 10
 """How often SLURM is asked about the jobs while workers are missing."""
 
 Word = Annotated[str, Meta(pattern=r"^\S+\Z")]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,21 @@ class SlurmSettings:
             raise InputError(f"interface: {error}") from None
 
 
+class _Job(SLURMJob):
+    """Keeps its status true, which Dask asserts when a cluster closes."""
+
+    async def start(self) -> None:
+        try:
+            await super().start()
+        except RuntimeError as error:  # such as a limit on the number of one's jobs
+            log.warning("SLURM refused a job: %s", str(error).rpartition("stderr:")[2].strip())
+            self.status = Status.running  # with no id, so `tend` finds that it has ended
+
+    async def close(self) -> None:
+        await super().close()
+        self.status = Status.closed
+
+
 class Slurm(Cluster):
     """A scheduler in this process. Jobs that reach their time limit are submitted again."""
 
@@ -70,7 +89,7 @@ class Slurm(Cluster):
         if not shutil.which("sbatch"):
             raise InputError("slurm needs sbatch on the PATH; run this on the cluster's login node")
         self._jobs = math.ceil((settings.workers or jobs or DEFAULT_WORKERS) / settings.cores)
-        self._asked = 0.0
+        self._asked, self._failures = 0.0, 0
         self._served: set[str] = set()
         super().__init__(self._jobs * settings.cores, settings.wait)
 
@@ -80,6 +99,7 @@ class Slurm(Cluster):
         options["python"] = shlex.quote(options["python"] or sys.executable)
         self._cluster = cluster = SLURMCluster(
             **options,
+            job_cls=_Job,  # type: ignore[arg-type]
             processes=self.settings.cores,
             job_name="powerstudy",
             silence_logs=False,
@@ -93,7 +113,7 @@ class Slurm(Cluster):
         )
         self.resources.callback(cluster.close)
         trial = _slurm("sbatch", "--test-only", script=cluster.job_script())
-        if trial.returncode:  # dask-jobqueue would only log this
+        if trial.returncode:
             raise InputError(f"backend: SLURM refuses the job: {' '.join(trial.stderr.split())}")
         cluster.scale(jobs=self._jobs)
         return self.connect(cluster)
@@ -116,11 +136,14 @@ class Slurm(Cluster):
             return
         ended = {name for name in jobs if jobs[name] not in queue.stdout.split()}
         failed = {name for name in ended if jobs[name] not in self._served}
+        logs = f"any logs are in {self.settings.log_directory or 'slurm-<job>.out'}"
         if len(failed) == self._jobs:
             raise ChildProcessError(
-                f"the SLURM jobs ({', '.join(jobs.values())}) ended and left no worker; their logs "
-                f"are in {self.settings.log_directory or 'slurm-<job>.out'}"
+                f"every SLURM job was refused, or ended and left no worker; {logs}"
             )
+        if len(failed) > self._failures:
+            self._failures = len(failed)
+            log.warning("%d of %d SLURM jobs started no worker; %s.", len(failed), self._jobs, logs)
         cluster.sync(cluster.scale_down, ended - failed)
         cluster.scale(jobs=self._jobs)
 

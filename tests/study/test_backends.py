@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ import powerstudy as ps
 from powerstudy import api
 from powerstudy.cli.main import main
 from powerstudy.methods import mdr
-from powerstudy.study import backends, cluster, scheduler
+from powerstudy.study import backends, cluster, scheduler, slurm
 from tests.study.studies import STUDY, alive, assert_same, run, wait_for, workers
 
 
@@ -147,9 +148,21 @@ def test_an_unreachable_scheduler_is_one_message(tmp_path, capfd, monkeypatch):
     assert f"cannot reach a Dask scheduler at {address}" in message
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs sh, and an interface called lo")
+def test_jobs_that_slurm_does_not_take_end_the_run(tmp_path, monkeypatch, caplog):
+    for name, line in {"sbatch": '[ "$1" = --test-only ]', "squeue": "", "scancel": ""}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{line}\n")
+        (tmp_path / name).chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(slurm, "QUEUE_SECONDS", 0)
+    with pytest.raises(ChildProcessError, match="ended and left no worker"):
+        run(tmp_path / "out", backend={"name": "slurm", "interface": "lo", "workers": 2})
+    assert not [record for record in caplog.records if record.exc_info]
+
+
 def test_a_missing_extra_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(backends, "find_spec", lambda name: None)
-    with pytest.raises(ps.InputError, match=r"pip install 'powerstudy\[cluster\]'"):
+    with pytest.raises(ps.InputError, match=r"pip install .*\[cluster\]"):
         run(tmp_path, backend="dask")
 
 

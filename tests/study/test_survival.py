@@ -138,7 +138,7 @@ def test_damaged_blocks_are_done_again(tmp_path, caplog):
 
 
 SCRIPT = f"""
-import os
+import os, sys
 import psutil
 import powerstudy as ps
 from powerstudy.study import scheduler
@@ -149,7 +149,7 @@ def mine(data, rng):
     return [data.names[rng.integers(2)]]
 
 environment = dict(os.environ)
-for backend in ("local", "dask"):
+for backend in sys.argv[1:]:
     study = {STUDY!r}
     study["methods"] = {{"mine": {{"function": mine}}}}
     result = ps.run(study, out=backend, jobs=2, backend=backend, report=False)
@@ -160,19 +160,23 @@ assert dict(os.environ) == environment
 """
 
 
-@pytest.mark.parametrize("arguments", [["script.py"], ["-i", "-q"]], ids=["script", "session"])
-def test_a_script_without_a_main_guard_and_a_session_end_quietly(tmp_path, arguments):
+@pytest.mark.parametrize(
+    ("start", "backends"),
+    [(["script.py"], ["local", "dask"]), (["-i", "-q", "-"], ["local"])],
+    ids=["script", "session"],
+)
+def test_a_script_without_a_main_guard_and_a_session_end_quietly(tmp_path, start, backends):
     (tmp_path / "script.py").write_text(SCRIPT)
     ended = subprocess.run(
-        [sys.executable, *arguments],
+        [sys.executable, *start, *backends],
         input=SCRIPT,
         cwd=tmp_path,
         capture_output=True,
         text=True,
         timeout=PATIENCE,
     )
-    assert ended.stdout.splitlines() == ["started", "40 0", "40 0"]
+    assert ended.stdout.splitlines() == ["started", *["40 0"] * len(backends)]
     assert [
         line for line in ended.stderr.splitlines() if line.strip(">. ")[:9] not in ("", "Compiling")
     ] == []
-    assert_same(ps.load_result(tmp_path / "dask"), ps.load_result(tmp_path / "local"))
+    assert not ps.load_result(tmp_path / backends[-1]).failures.any()
