@@ -6,7 +6,8 @@ from powerstudy.formats import words
 from powerstudy.formats.source import Source
 from powerstudy.words import counted
 
-_CALLS_AT_ONCE = 1 << 22
+_CALLS_AT_ONCE = 1 << 21
+_ROWS_IN_A_BYTE = 63  # their sum fits in int8, which NumPy adds several times as fast
 # A format that promises the minor allele is believed up to this frequency, because sampling,
 # and the choice of cases, carry a frequency near one half to either side.
 _PLAUSIBLE_MINOR = 0.7
@@ -18,12 +19,12 @@ def count_minor_alleles(source: Source, notes: list[str]) -> list[tuple[str, str
     Of two equally common alleles the first in the alphabet is counted, so that formats agree.
     """
     calls = source.calls
-    step = max(1, _CALLS_AT_ONCE // max(calls.shape[1], 1))
+    step = min(max(1, _CALLS_AT_ONCE // max(calls.shape[1], 1)), _ROWS_IN_A_BYTE)
     blocks = [calls[start : start + step] for start in range(0, len(calls), step)]
     absent, copies = np.zeros((2, calls.shape[1]), np.int64)
     for block in blocks:
-        absent += (block < 0).sum(axis=0, dtype=np.int32)
-        copies += block.sum(axis=0, dtype=np.int32)
+        absent += (block < 0).view(np.int8).sum(axis=0, dtype=np.int8)
+        copies += block.sum(axis=0, dtype=np.int8)
     copies += absent
     total = 2 * (len(calls) - absent)
     later = np.array([first > second > "" for first, second in source.alleles], bool)

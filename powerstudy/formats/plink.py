@@ -1,5 +1,6 @@
 """PLINK's bed, ped and raw files."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +10,13 @@ from powerstudy.errors import InputError, inside
 from powerstudy.formats import words
 from powerstudy.formats.calls import Decoder
 from powerstudy.formats.options import Reading
-from powerstudy.formats.rows import extension, opened, spaced_rows
+from powerstudy.formats.rows import Row, extension, opened, spaced_rows
 from powerstudy.formats.source import Source, chosen, distinct_names
 from powerstudy.formats.table import Cells, Table
 
 PEOPLE = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 MAX_CALLS = 2 * 10**10
-_CALLS_AT_ONCE = 1 << 22
+_CALLS_AT_ONCE = 1 << 21
 
 
 def read_bed(path: Path, options: Reading) -> Source:
@@ -27,10 +28,10 @@ def read_bed(path: Path, options: Reading) -> Source:
     for line, row in _fields(companion(path, ".fam"), (6,)):
         cells.add(line, row)
     people = Table(cells.columns(PEOPLE))
-    variants = [row for _, row in _fields(companion(path, ".bim"), (6,))]
-    names, wanted = _variants(variants, options, notes)
+    chromosomes, ids, _, positions, *letters = _columns(companion(path, ".bim"), (6,))
+    names, wanted = _variants(chromosomes, ids, positions, options, notes)
     count = len(people)
-    _check_bed(bed, count, len(variants))
+    _check_bed(bed, count, len(ids))
     if count * len(wanted) > MAX_CALLS:
         raise InputError(
             f"{count:,} people × {len(wanted):,} SNPs is more than the limit of "
@@ -38,17 +39,17 @@ def read_bed(path: Path, options: Reading) -> Source:
         )
     calls = np.empty((count, len(wanted)), np.int8)
     step = max(1, _CALLS_AT_ONCE // count)
-    with open_bed(bed, iid_count=count, sid_count=len(variants)) as file:
+    with open_bed(bed, iid_count=count, sid_count=len(ids)) as file:
         for start in range(0, len(wanted), step):
             block = file.read(np.s_[:, wanted[start : start + step]], dtype="int8", order="C")
-            calls[:, start : start + step] = np.maximum(block, MISSING, out=block)
-    alleles = [tuple("" if a in "0." else a for a in variants[j][4:]) for j in wanted]
+            np.maximum(block, MISSING, out=calls[:, start : start + step])
+    first, second = (["" if a in "0." else a for a in column] for column in letters)
     return Source(
         kind="PLINK bed",
         calls=calls,
         names=names,
-        alleles=[(first, second) for first, second in alleles],
-        chromosomes=[variants[j][0] for j in wanted],
+        alleles=[(first[j], second[j]) for j in wanted],
+        chromosomes=[chromosomes[j] for j in wanted],
         people=people,
         plink=True,
         notes=notes,
@@ -58,20 +59,20 @@ def read_bed(path: Path, options: Reading) -> Source:
 def read_ped(path: Path, options: Reading) -> Source:
     """Read a ped file with its map."""
     notes: list[str] = []
-    variants = [row for _, row in _fields(companion(path, ".map"), (4, 3))]
-    names, wanted = _variants([[*row[:2], "0", row[-1]] for row in variants], options, notes)
-    width = len(PEOPLE) + 2 * len(variants)
+    chromosomes, ids, *_, positions = _columns(companion(path, ".map"), (4, 3))
+    names, wanted = _variants(chromosomes, ids, positions, options, notes)
+    width = len(PEOPLE) + 2 * len(ids)
     cells = Cells()
     for line, row in spaced_rows(companion(path, ".ped")):
         if row[0].startswith("#"):
             continue
         if len(row) != width:
             raise InputError(
-                f"line {line} has {len(row)} fields, but the map's {len(variants):,} SNPs need "
+                f"line {line} has {len(row)} fields, but the map's {len(ids):,} SNPs need "
                 f"{width}; the file may be truncated, or belong to another map"
             )
         cells.add(line, row)
-    columns = cells.columns(PEOPLE + [""] * (2 * len(variants)))
+    columns = cells.columns(PEOPLE + [""] * (2 * len(ids)))
     pairs = [
         columns[6 + 2 * j].beside(columns[7 + 2 * j], name, " ")
         for name, j in zip(names, wanted, strict=True)
@@ -82,7 +83,7 @@ def read_ped(path: Path, options: Reading) -> Source:
         calls=calls,
         names=names,
         alleles=alleles,
-        chromosomes=[variants[j][0] for j in wanted],
+        chromosomes=[chromosomes[j] for j in wanted],
         people=Table(columns[:6]),
         plink=True,
         notes=notes,
@@ -131,31 +132,42 @@ def companion(path: Path, suffix: str) -> Path:
     raise InputError(f"{stem}{suffix} must be in the same folder, but is not there")
 
 
-def _fields(path: Path, widths: tuple[int, ...]) -> list[tuple[int, list[str]]]:
+def _fields(path: Path, widths: tuple[int, ...]) -> Iterator[Row]:
+    """Yield the rows, which must all have the same one of `widths`."""
     with inside(path.name):
-        rows = [row for row in spaced_rows(path) if not row[1][0].startswith("#")]
-        if not rows:
-            raise InputError("the file is empty")
-        width = len(rows[0][1]) if len(rows[0][1]) in widths else widths[0]
-        for line, row in rows:
+        width = 0
+        for line, row in spaced_rows(path):
+            if row[0].startswith("#"):
+                continue
+            width = width or (len(row) if len(row) in widths else widths[0])
             if len(row) != width:
                 raise InputError(
                     f"line {line} has {len(row)} fields, not {width}; the file may be truncated"
                 )
-    return rows
+            yield line, row
+        if not width:
+            raise InputError("the file is empty")
+
+
+def _columns(path: Path, widths: tuple[int, ...]) -> list[list[str]]:
+    """No list is kept for each row, since the garbage collector would go over them repeatedly."""
+    cells: list[str] = []
+    for _, row in _fields(path, widths):
+        cells += row
+    return [cells[column :: len(row)] for column in range(len(row))]
 
 
 def _variants(
-    variants: list[list[str]], options: Reading, notes: list[str]
-) -> tuple[list[str], np.ndarray]:
+    chromosomes: list[str], ids: list[str], positions: list[str], options: Reading, notes: list[str]
+) -> tuple[list[str], list[int]]:
     """The names and row numbers of the variants to read."""
-    places = [f"{row[0]}:{row[3]}" for row in variants]
-    names = distinct_names([row[1] for row in variants], places, notes)
-    excluded = np.array([row[3].startswith("-") for row in variants])
+    places = list(map(":".join, zip(chromosomes, positions, strict=True)))
+    names = distinct_names(ids, places, notes)
+    excluded = np.array([position[0] == "-" for position in positions])
     if excluded.any():
         which = words.listing(names[j] for j in np.flatnonzero(excluded))
         notes.append(f"Left out SNPs with a negative position, as PLINK does: {which}.")
-    wanted = np.flatnonzero(chosen(names, options) & ~excluded)
+    wanted = np.flatnonzero(chosen(names, options) & ~excluded).tolist()
     return [names[j] for j in wanted], wanted
 
 

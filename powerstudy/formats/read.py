@@ -150,9 +150,7 @@ def _assemble(
     if covariates:
         notes.append(f"Covariates: {words.listing(covariates, 20)}.")
     notes += [f"The exposure {e} has the levels {', '.join(x[1])}." for e, x in exposures.items()]
-    everyone = np.array_equal(roster.rows, np.arange(len(source.calls)))
-    if not everyone:
-        source.calls = source.calls[roster.rows]
+    source.calls = _rows(source.calls, roster.rows)
     calls, alleles = source.calls, count_minor_alleles(source, notes)
     if exposures:
         calls = np.column_stack([calls, *(codes for codes, _ in exposures.values())])
@@ -174,6 +172,15 @@ def _assemble(
         chromosomes=dict(zip(source.names, source.chromosomes or (), strict=False)),
         groups=groups,
     )
+
+
+def _rows(calls: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Return `calls[rows]`, overwriting `calls` where that saves a second large array."""
+    if 2 * len(rows) < len(calls) or (np.diff(rows) <= 0).any():
+        return calls[rows]
+    for row in np.flatnonzero(rows != np.arange(len(rows))):
+        calls[row] = calls[rows[row]]
+    return calls[: len(rows)]
 
 
 def _summary(path: Path, source: Source) -> str:

@@ -42,6 +42,8 @@ class Source:
 def matching(patterns: Sequence[str], names: Sequence[str]) -> np.ndarray:
     """Mark the names that are given outright, by a wildcard (`rs*`) or by a range (`a..b`)."""
     marked = np.zeros(len(names), bool)
+    if not patterns:
+        return marked
     places: dict[str, list[int]] = {}
     for place, name in enumerate(names):
         places.setdefault(name.casefold(), []).append(place)

@@ -48,12 +48,20 @@ def fisher_log_p(tables: np.ndarray, factorials: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def hardy_weinberg_log_p(counts: np.ndarray, factorials: np.ndarray) -> np.ndarray:
-    """Sum the genotype counts that have each row's alleles and are no likelier than it."""
+def hardy_weinberg_log_p(counts: np.ndarray, factorials: np.ndarray, below: float) -> np.ndarray:
+    """Sum the genotype counts that have each row's alleles and are no likelier than it.
+
+    A row whose own probability exceeds `below` gets 0, without the sum.
+    """
     result = np.empty(len(counts))
     for index in range(len(counts)):
         n0, n1, n2 = counts[index, 0], counts[index, 1], counts[index, 2]
         observed = n1 * log(2.0) - factorials[n0] - factorials[n1] - factorials[n2]
+        people = n0 + n1 + n2
+        everything = _choose(factorials, 2 * people, n1 + 2 * n2) - factorials[people]
+        if exp(observed - everything) > below:
+            result[index] = 0.0
+            continue
         total = 0.0
         for shift in range(-(n1 // 2), min(n0, n2) + 1):
             mixed = n1 + 2 * shift
@@ -61,8 +69,6 @@ def hardy_weinberg_log_p(counts: np.ndarray, factorials: np.ndarray) -> np.ndarr
             weight -= factorials[n2 - shift] + observed
             if log(_NEGLIGIBLE) < weight <= _TIE:
                 total += exp(weight)
-        people = n0 + n1 + n2
-        everything = _choose(factorials, 2 * people, n1 + 2 * n2) - factorials[people]
         result[index] = min(0.0, observed - everything + log(total))
     return result
 

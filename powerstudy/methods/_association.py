@@ -94,10 +94,14 @@ def hardy_weinberg_test(counts: np.ndarray) -> ChiSquare:
     return _one_df((common + mixed + rare) * (4 * common * rare - mixed**2) ** 2, alleles**2)
 
 
-def hardy_weinberg_exact_test(counts: np.ndarray) -> np.ndarray:
-    """Return log p of the exact test, which holds for rare alleles too, for SNPs × genotypes."""
+def hardy_weinberg_exact_test(counts: np.ndarray, below: float = 1.0) -> np.ndarray:
+    """Return log p of the exact test, which holds for rare alleles too, for SNPs × genotypes.
+
+    To save time, a p-value that is plainly above `below` is given as 1.
+    """
     table = np.array(counts[:, :3], np.int64, order="C")
-    return hardy_weinberg_log_p(table, _log_factorials(2 * table.sum(axis=1).max(initial=0)))
+    factorials = _log_factorials(2 * table.sum(axis=1).max(initial=0))
+    return hardy_weinberg_log_p(table, factorials, float(below))
 
 
 def bonferroni(p_values: np.ndarray) -> np.ndarray:

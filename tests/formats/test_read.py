@@ -83,6 +83,18 @@ def test_plink_codes_for_an_unknown_status_are_not_controls(tmp_path):
     np.testing.assert_array_equal(read_dataset(path).outcome, STATUS[2:])
 
 
+@pytest.mark.parametrize("step", [1, 2, 7])
+def test_leaving_people_out_keeps_the_calls_of_the_others(tmp_path, step):
+    path, rows = files.write_bed(tmp_path), files.family()
+    unknown = np.arange(3, len(rows) - 4, step)
+    for person in unknown:
+        rows[person][5] = -9
+    write(tmp_path / "x.fam", rows, " ")
+    data, kept = read_dataset(path), np.delete(CALLS, unknown, axis=0)
+    turned = np.array([minor == "A" for minor, _ in data.alleles])
+    np.testing.assert_array_equal(data.genotypes, np.where(turned & (kept >= 0), 2 - kept, kept))
+
+
 def test_a_plink_status_of_0_and_1_needs_the_case_value(tmp_path):
     path = files.write_bed(tmp_path)
     write(tmp_path / "x.fam", [[*row[:5], row[5] - 1] for row in files.family()], " ")

@@ -98,6 +98,16 @@ def test_hardy_weinberg_tests_match_their_definitions():
     assert found.p_value == pytest.approx([pearson.pvalue, 1])
 
 
+def test_the_hardy_weinberg_shortcut_keeps_every_small_p_value():
+    counts = random_tables(200, 50)[:, 0]
+    exact = np.exp(association.hardy_weinberg_exact_test(counts))
+    quick = np.exp(association.hardy_weinberg_exact_test(counts, below=0.05))
+    assert (quick[exact <= 0.05] == exact[exact <= 0.05]).all()
+    assert (quick[exact > 0.05] > 0.05).all()
+    assert (exact <= 0.05).any()
+    assert (quick != exact).any()
+
+
 def test_corrections_match_statsmodels():
     p = np.random.default_rng(1).random(50).round(2) ** 3
     assert association.bonferroni(p) == pytest.approx(multipletests(p, method="bonferroni")[1])

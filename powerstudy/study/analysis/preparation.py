@@ -1,6 +1,7 @@
 """Quality control and subgroups. Nothing here looks at the outcome, so it is done only once."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -42,7 +43,8 @@ def quality_control(
     counts = genotype_counts(data).sum(axis=1)
     called = counts.sum(axis=1)
     frequency = ratio(counts[:, 1] + 2 * counts[:, 2], 2 * called)
-    place = np.array([_chromosome(chromosomes.get(name, "")) for name in data.names])
+    usual_name = cache(_chromosome)
+    place = np.array([usual_name(chromosomes.get(name, "")) for name in data.names])
     with inside("sex_linked"):
         haploid = np.isin(place, ["X", "Y", "MT"])
         haploid |= matching(listed(settings.sex_linked), data.names)
@@ -51,7 +53,7 @@ def quality_control(
         f"with a call rate below {settings.call_rate:g}": called / len(data) < settings.call_rate,
         f"with a MAF below {settings.maf:g}": np.minimum(frequency, 1 - frequency) < settings.maf,
         f"out of Hardy-Weinberg proportions (p < {settings.hwe:g})": ~haploid
-        & (np.exp(hardy_weinberg_exact_test(counts)) < settings.hwe),
+        & (np.exp(hardy_weinberg_exact_test(counts, below=settings.hwe)) < settings.hwe),
     }
     failures = {reason: failed & data.is_snp for reason, failed in failures.items()}
     failures["that do not vary"] = np.count_nonzero(counts, axis=1) < 2
