@@ -12,6 +12,7 @@ from msgspec import Meta
 from powerstudy.errors import InputError, inside
 from powerstudy.methods.detector import OWN_CODE
 from powerstudy.settings import convert
+from powerstudy.study.catalog import names_experiment
 from powerstudy.study.experiment import Source, compose, read_experiment
 from powerstudy.study.folder import Folder, holds_study, load_result
 from powerstudy.study.overrides import as_arguments
@@ -47,13 +48,15 @@ def run(
         out: The study's folder; `results/<experiment>` by default.
         jobs: Worker processes; by default, the cores that this process is allowed.
         report: Write the tables, figures and `report.html` beside `result.nc`.
-        progress: Called with `(done, total, seconds_left)` as blocks finish.
+        progress: Called as blocks finish, with one tuple `(done, total, seconds_left)`.
         trust: Allow a stored result to run the commands and Python files that it names.
         overrides: Merged into the experiment.
 
     >>> result = run("he2009_two_locus", replicates=1000)  # doctest: +SKIP
     >>> result.power.sel(model="he2009/two_locus_8", maf=0.5, detector="mdr")  # doctest: +SKIP
     """
+    if progress and not callable(progress):
+        raise InputError("progress must be a function, such as progress=print")
     plan = prepare(experiment, overrides, trust=trust)
     return execute(plan, folder_of(plan, out), jobs, progress, report=report)
 
@@ -61,7 +64,9 @@ def run(
 def prepare(experiment: Source, overrides: Mapping[str, Any], *, trust: bool = False) -> Plan:
     """Read and check an experiment. Every mistake in it is raised here."""
     earlier = None
-    if isinstance(experiment, str | os.PathLike) and holds_study(experiment):
+    # After `run mine --out mine`, the name still means the file, which may have been edited.
+    stored = holds_study(experiment) and not names_experiment(experiment)
+    if stored and isinstance(experiment, str | os.PathLike):
         earlier = json.loads(load_result(experiment).attrs["record"])
         name, written = read_experiment({**earlier["experiment"], "name": earlier["name"]})
         written.pop("backend", None)  # a cluster's settings can hold commands too

@@ -109,6 +109,21 @@ def test_a_failed_fit_is_a_miss_and_drops_only_from_the_errors(run, monkeypatch)
     assert own.reason.item() == "ZeroDivisionError: no luck"
 
 
+def test_a_model_without_effect_has_no_power_even_if_every_fit_fails(run, monkeypatch):
+    monkeypatch.setattr(mdr, "METHOD", replace(mdr.METHOD, run=lambda *_: 1 / 0))
+    result = run(models=["null/no_effect", "shapes/xor"])
+    np.testing.assert_array_equal(result.power.squeeze(), [np.nan, 0])
+
+
+def test_a_loaded_model_serves_as_its_name_does(run):
+    name = STUDY["models"][0]
+    model = ps.load_model(name, prevalence=0.05)
+    named = run(model={"prevalence": 0.05}, grid={"maf": [0.3]})
+    xr.testing.assert_equal(run(models=[model], grid={"maf": [0.3]}).cv_error, named.cv_error)
+    with pytest.raises(ps.InputError, match="derived from another model"):
+        run(models=[model.without_effect()])
+
+
 def test_a_rule_that_a_method_cannot_serve_is_never_zero_power(run):
     result = run(methods=["mdr", "multisurf"])
     ranker = result.sel(detector="multisurf")

@@ -25,6 +25,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from powerstudy.errors import InputError
+
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
@@ -69,7 +71,9 @@ def execute(args: argparse.Namespace) -> None:
 
 
 def _settings(words: list[str]) -> dict[str, Any]:
-    from powerstudy.study.overrides import parse_overrides
+    from powerstudy.study.overrides import parse_overrides, unprefixed
 
-    # `methods.mdr.folds=5` is how `powerstudy run` spells a method's option.
-    return parse_overrides(word.removeprefix("methods.") for word in words)
+    for word in words:
+        if "=" not in word and Path(word).suffix:
+            raise InputError(f"name one file of genotypes; for outcomes, add --phenotypes {word}")
+    return parse_overrides(map(unprefixed, words))

@@ -71,6 +71,8 @@ def _detectors(args: argparse.Namespace) -> Iterator[tuple[str, "Detector"]]:
             yield from _of_experiment(Path(name), settings)
         elif ":" in name or name.endswith(".py"):
             yield name, Detector.named(name, {**settings, "function": name})
+        elif name.lower().endswith(".r"):
+            raise InputError(f'give a script as --command "Rscript {name} {{data}} {{out}}"')
         else:
             yield name, Detector.named(name, settings)
 

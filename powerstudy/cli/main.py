@@ -32,6 +32,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"powerstudy: {error}", file=sys.stderr)
         return 2
+    except MemoryError as error:
+        print(f"powerstudy: out of memory. {error}".strip(), file=sys.stderr)
+        return 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
@@ -45,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(words: list[str]) -> int | None:
-    if not words or words[0] in ("-h", "--help"):
+    if not words or words[0] in ("-h", "--help", "help"):
         print(_overview())
         return 0
     if words[0] == "--version":
@@ -64,10 +67,24 @@ def _dispatch(words: list[str]) -> int | None:
     )
     command.arguments(parser)
     parser.add_argument("--json", action="store_true", help="print machine-readable output")
-    args = parser.parse_intermixed_args(words[1:])
+    args = _parse(parser, words[1:])
     with logging_to_stderr():
         code: int | None = command.execute(args)
     return code
+
+
+def _parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """Parse a command's arguments. Options and settings are easily taken for each other."""
+    args, strays = parser.parse_known_intermixed_args(words)
+    if strays:
+        key = strays[0].lstrip("-").partition("=")[0].replace("-", "_")
+        hint = f"a setting is written {key}=VALUE, and " if strays[0].startswith("--") else ""
+        raise InputError(f"unknown argument {strays[0]}; {hint}`{parser.prog} --help` has the rest")
+    for word in words:
+        key, equals, value = word.partition("=")
+        if equals and key in ("out", "jobs") and hasattr(args, key):
+            raise InputError(f"{key} is not a setting; write --{key} {value}, as --help shows")
+    return args
 
 
 def _overview() -> str:

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from powerstudy.errors import Infeasible, InputError
-from powerstudy.study.overrides import Sweep, merged, nested, parse_overrides
+from powerstudy.study.overrides import Sweep, merged, nested, parse_overrides, unprefixed
 
 if TYPE_CHECKING:
     from powerstudy.penetrance.model import Model
@@ -71,7 +71,7 @@ def execute(args: argparse.Namespace) -> None:
 def _rows(args: argparse.Namespace) -> list[Row]:
     from powerstudy.study.catalog import expand_models
 
-    overrides = parse_overrides(args.overrides)
+    overrides = parse_overrides(map(unprefixed, args.overrides))
     sweeps = dict(_sweeps(overrides))
     names = expand_models(args.model)
     if (count := len(names) * args.tables * math.prod(map(len, sweeps.values()))) > MAX_MODELS:

@@ -93,7 +93,7 @@ def _settings(words: list[str]) -> tuple[dict[str, Any], Any, Any]:
     from powerstudy.penetrance.spec import ModelSpec
     from powerstudy.settings import Count, CountOrZero, Seed, build, with_keys
     from powerstudy.simulation.design import Design
-    from powerstudy.study.overrides import Sweep, parse_overrides
+    from powerstudy.study.overrides import Sweep, parse_overrides, unprefixed
 
     @dataclass(frozen=True)
     class Output:
@@ -103,8 +103,7 @@ def _settings(words: list[str]) -> tuple[dict[str, Any], Any, Any]:
         format: Format = "txt"
 
     keys = [[field.name for field in fields(schema)] for schema in (ModelSpec, Design, Output)]
-    # `design.cases=50` is how `powerstudy run` spells it.
-    overrides = parse_overrides(word.removeprefix("design.") for word in words)
+    overrides = parse_overrides(map(unprefixed, words))
     given = with_keys(overrides, [key for own in keys for key in own])
     for key, value in given.items():
         if isinstance(value, Sweep):

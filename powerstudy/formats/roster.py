@@ -72,8 +72,14 @@ class Roster:
                 "a VCF file has no outcome; give a table of IDs and status as phenotypes"
             )
         choices = names or [column.name for column in table.columns if column not in self._used]
-        among = f", one of: {words.listing(choices, 20)}" if choices else ""
-        raise InputError(f"say which column is the outcome with outcome={among}")
+        if not choices:
+            raise InputError(
+                "no column looks like an outcome; name one with outcome=, "
+                "or give a table of IDs and status as phenotypes"
+            )
+        raise InputError(
+            f"say which column is the outcome with outcome=, one of: {words.listing(choices, 20)}"
+        )
 
     def column(self, name: str) -> tuple[Column, frozenset[str]]:
         """A column, from the phenotype file if both have it, and its codes for missing."""

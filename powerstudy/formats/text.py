@@ -1,5 +1,6 @@
 """Small text files that people write: any encoding, and YAML as plain data."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from powerstudy.errors import InputError
 
 MAX_BYTES = 4_000_000
 MAX_VALUES = 200_000
+_TOO_MANY = f"the file holds more than the limit of {MAX_VALUES:,} values"
 
 
 def decode(raw: bytes) -> str:
@@ -40,6 +42,9 @@ def parse_yaml(text: str) -> dict[str, Any]:
     from ruamel.yaml import YAML, YAMLError
 
     text = text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
+    # Parsing is slow, so count the list items and keys roughly first.
+    if len(re.findall(r",|(?<!\S)-\s|:\s", text)) > MAX_VALUES:
+        raise InputError(_TOO_MANY)
     try:
         content = YAML(typ="safe", pure=True).load(text)
     except (YAMLError, RecursionError, ValueError, TypeError, KeyError, AssertionError) as error:
@@ -60,7 +65,7 @@ def _limit_size(content: Any) -> None:
     for _ in range(30):
         seen += sum(len(item) for item in level if isinstance(item, dict | list))
         if seen > MAX_VALUES:
-            raise InputError(f"the file holds more than the limit of {MAX_VALUES:,} values")
+            raise InputError(_TOO_MANY)
         level = [
             child
             for item in level

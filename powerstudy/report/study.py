@@ -162,8 +162,11 @@ def design_in_words(view: View) -> list[str]:
 
 
 def _conventions(view: View) -> str:
+    if all(s["shape"]["quantitative"] for s in view.record["scenarios"] if "shape" in s):
+        return "h² is the share of the trait's variance; people are drawn from the population."
     controls = "unaffected people"
-    if "population_controls" in view.dims:
+    varied = json.dumps([view.dims, view.experiment["conditions"]]).lower()
+    if "population_controls" in varied:
         controls += ", unless population_controls is true"
     elif str(view.experiment["design"].get("population_controls")).lower() in ("true", "yes"):
         controls = "drawn from the whole population"

@@ -8,7 +8,7 @@ import numpy as np
 from powerstudy.report.tables import Table, interval, number, p_value
 from powerstudy.report.view import Row, View
 from powerstudy.variables import LEFT_OUT
-from powerstudy.words import duration
+from powerstudy.words import counted, duration
 
 Column = Callable[[Row], str]
 _DASH = "–"
@@ -46,12 +46,12 @@ def power(view: View) -> Table:
         "true error": _plain("true_error"),
         "time": lambda row: duration(row["seconds"]),
     }
-    counts = {row["n"] for row in rows if row["planned"]}
+    counts = {row["n"] for row in rows if row["n"] or not row["reason"]}
     if len(counts) > 1:
         columns["n"] = lambda row: f"{row['n']:,}"
     if any(row["failures"] for row in rows):
         columns["failures"] = lambda row: f"{row['failures']:,}"
-    title = f"Power over {counts.pop():,} replicates" if len(counts) == 1 else "Power"
+    title = f"Power over {counted(counts.pop(), 'replicate')}" if len(counts) == 1 else "Power"
     note = f"Success rule {view.result.attrs['success_rule']}."
     if not np.isnan(behind).all():
         note += " p: exact McNemar test of equal power with the best method, Holm-adjusted."

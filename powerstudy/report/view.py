@@ -65,7 +65,7 @@ class View:
             | {name: values[s] for name, values in per_scenario.items()}
             for s, place in enumerate(self.places)
             for (a, first), (b, second) in combinations(enumerate(self.detectors), 2)
-            if per_pair["pairs"][s][a][b] or per_pair["error_pairs"][s][a][b]
+            if any(per_pair[name][s][a][b] for name in ("pairs", "error_pairs", "true_error_pairs"))
         ]
 
     @cached_property

@@ -13,7 +13,8 @@ from powerstudy.variables import FAILED, NOT_APPLICABLE, OK
 
 def successes(judge: Judge, ok: np.ndarray, failed: np.ndarray) -> np.ndarray:
     """Return 1 or 0 per replicate, a failed fit being a miss; NaN where nothing can be scored."""
-    serves = (judge.scorable() & ok).any(axis=-1) | ~ok.any(axis=-1)
+    only_misses = ~ok.any(axis=-1) & (failed & ~judge.null).any(axis=-1)
+    serves = (judge.scorable() & ok).any(axis=-1) | only_misses
     scored = (ok | failed) & serves[..., None]
     return np.where(scored, judge.success() & ok, np.nan).astype(np.float32)
 

@@ -3,12 +3,15 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from powerstudy.errors import InputError, inside, unknown
 from powerstudy.formats.model_files import read_model_file
@@ -21,7 +24,7 @@ from powerstudy.study.overrides import merged
 
 MAX_TABLES = 1_000
 
-Source = str | os.PathLike[str] | Mapping[str, Any]
+Source = str | os.PathLike[str] | Mapping[str, Any] | Model
 
 _YAML = (".yaml", ".yml")
 _SUFFIXES = {"model": (*_YAML, ".txt", ".csv", ".ini", ".xml"), "experiment": _YAML}
@@ -29,7 +32,7 @@ _KEYS = [field.name for field in fields(ModelSpec)]
 
 
 def load_model(model: Source, /, **overrides: Any) -> Model:
-    """Return a model from a catalog name, a path, or a mapping with the keys of a model file.
+    """Return a model from a catalog name, a path, a mapping with a file's keys, or a `Model`.
 
     Keywords override the file. A name or path ending in `#2` takes the second table of a
     GAMETES file or of a pure model.
@@ -59,6 +62,20 @@ def load_tables(model: Source, count: int, /, **overrides: Any) -> list[Model]:
         return [build_models(name, tables[table])[0] for table in wanted if table < len(tables)]
 
 
+def recipe(model: Model) -> dict[str, Any]:
+    """The name and the settings that make this very model again."""
+    settings = {**model.settings, "name": model.name}
+    with suppress(InputError):
+        again = load_model(settings)
+        tables = [(one.penetrance, one.frequencies) for one in (model, again)]
+        if again.sd == model.sd and all(map(np.array_equal, *tables)):
+            return settings
+    raise InputError(
+        f"{model.name} was derived from another model, so it has no settings to change; "
+        "name that model, or write this one out with `maf` and `penetrance`"
+    )
+
+
 def model_names() -> list[str]:
     """The built-in models and those under `models/` in the working directory."""
     return _names("model")
@@ -84,6 +101,11 @@ def expand_models(pattern: str) -> list[str]:
     return names
 
 
+def names_experiment(name: object) -> bool:
+    """Whether this is an experiment's bare name, as opposed to a path."""
+    return name in experiment_names() or any(_is_file(f"{name}{suffix}") for suffix in _YAML)
+
+
 def find_experiment(experiment: str | os.PathLike[str]) -> Path:
     """The file of an experiment, given its name or its path."""
     return _find("experiment", os.fspath(experiment))
@@ -91,8 +113,8 @@ def find_experiment(experiment: str | os.PathLike[str]) -> Path:
 
 def _source(model: Source) -> tuple[str, list[dict[str, Any]], int | None]:
     """The model's name, the settings of each of its tables, and the table asked for."""
-    if isinstance(model, Mapping):
-        settings = plain(model)
+    if isinstance(model, Mapping | Model):
+        settings = plain(recipe(model) if isinstance(model, Model) else model)
         return str(settings.pop("name", "model")), [settings], None
     if not isinstance(model, str | os.PathLike):
         raise InputError(f"a model is a name, a path or `key: value` pairs, not {model!r:.60}")

@@ -14,12 +14,13 @@ from msgspec import Meta
 
 from powerstudy.errors import InputError, inside, unknown
 from powerstudy.formats.text import parse_yaml, read_text
-from powerstudy.methods.detector import OWN_CODE
+from powerstudy.methods.detector import OWN_CODE, option_names
+from powerstudy.penetrance.model import Model
 from powerstudy.scoring.rules import Scoring
 from powerstudy.settings import Count, CountOrZero, Seed, build, plain, with_keys
-from powerstudy.study.catalog import find_experiment
+from powerstudy.study.catalog import find_experiment, recipe
 from powerstudy.study.grid import DESIGN_KEYS, MODEL_KEYS, dotted, setting_path
-from powerstudy.study.overrides import Sweep, merged
+from powerstudy.study.overrides import Sweep, merged, nested
 from powerstudy.study.published import Published
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
@@ -88,13 +89,16 @@ class Experiment(Scoring):
 
 
 KEYS = [field.name for field in fields(Experiment)]
+_GENERAL = [*MODEL_KEYS, *DESIGN_KEYS, *KEYS]
 
 
 def read_experiment(source: Source) -> tuple[str, dict[str, Any]]:
     """Return the name and the written settings of a catalog name, a path or a mapping."""
     if isinstance(source, Mapping):
-        settings = plain(source)
+        settings = dict(source)
         return str(settings.pop("name", "study")), _spelled_out(settings)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"an experiment is a name, a path or a dict, not {source!r:.60}")
     path = find_experiment(source)
     with inside(source):
         return path.stem, _files_beside(path.parent, _spelled_out(parse_yaml(read_text(path))))
@@ -103,6 +107,7 @@ def read_experiment(source: Source) -> tuple[str, dict[str, Any]]:
 def compose(written: Mapping[str, Any], overrides: Mapping[str, Any]) -> Experiment:
     """Lay the overrides over the written settings, and those over the defaults."""
     settings = _overridden(deepcopy(dict(written)), overrides)
+    _forget(_left_out(settings), settings)
     backend = settings.pop("backend", None) or {}
     defaults = _defaults(str(backend.get("name", "local")).lower())
     with inside("backend"):
@@ -138,12 +143,19 @@ def _spelled_out(written: Mapping[str, Any]) -> dict[str, Any]:
     """Check the keys, and write out the short forms of models, methods and back end."""
     settings = with_keys(written, KEYS)
     for key in ("models", "citations"):
-        if isinstance(settings.get(key), str | Mapping):
+        if isinstance(settings.get(key), str | os.PathLike | Mapping | Model):
             settings[key] = [settings[key]]
-    if isinstance(settings.get("model"), str):
-        raise InputError(f"name models in a list: `models: [{settings['model']}]`")
-    if isinstance(settings.get("backend"), str):
+    if isinstance(models := settings.get("models"), list | tuple):
+        settings["models"] = [recipe(one) if isinstance(one, Model) else one for one in models]
+    if isinstance(model := settings.get("model"), str | list | Model):
+        raise InputError(
+            f"`model` holds settings for every model; name {model!r:.60} under `models`"
+        )
+    settings = plain(settings)
+    if not isinstance(settings.get("backend"), Mapping | None):
         settings["backend"] = {"name": settings["backend"]}
+    if isinstance(conditions := settings.get("conditions"), Mapping):
+        settings["conditions"] = {str(label): one for label, one in conditions.items()}
     if settings.get("methods") is not None:
         settings["methods"] = _by_label(settings["methods"])
     if settings.get("grid") is not None:
@@ -161,6 +173,8 @@ def _by_label(methods: Any) -> dict[str, Any]:
                 raise InputError(
                     f"methods names {label} twice; label one: `other: {{use: {label}}}`"
                 )
+            if callable(options):
+                options = {"function": options}
             if not isinstance(options, Mapping | None):
                 raise InputError(
                     f"the options of {label} must be `key: value` pairs, not {options!r}"
@@ -170,35 +184,66 @@ def _by_label(methods: Any) -> dict[str, Any]:
 
 
 def _overridden(settings: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    given: dict[str, Any] = {}
+    for key, value in overrides.items():
+        given = merged(given, nested(str(key).split("."), value))
+    # The other keys are methods or their options, and so wait until the methods are known.
+    general = {key: given.pop(key) for key in list(given) if key.strip().lower() in _GENERAL}
+    settings = _laid_over(settings, general)
+    return _laid_over(settings, _for_methods(given, settings)) if given else settings
+
+
+def _for_methods(overrides: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Write out `mdr.folds=5`, and `folds=5` for every method that has the option."""
+    options = {label: option_names(label, own) for label, own in settings["methods"].items()}
+    valid = [*_GENERAL, *(name for names in options.values() for name in names), *options]
+    changes: dict[str, Any] = {}
+    for key, value in with_keys(overrides, valid).items():
+        if key in options:
+            changes = merged(changes, {"methods": {key: value}})
+        elif isinstance(value, Sweep) or key in settings["grid"]:
+            values = value if isinstance(value, Sweep | None) else [value]
+            changes = merged(changes, {"grid": {key: values}})
+        else:
+            takers = {label: {key: value} for label in options if key in options[label]}
+            changes = merged({"methods": takers}, changes)  # a method's own setting prevails
+    return changes
+
+
+def _laid_over(settings: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     routed: dict[str, Any] = {}
-    for key, value in with_keys(overrides, [*MODEL_KEYS, *DESIGN_KEYS, *KEYS]).items():
+    for key, value in with_keys(overrides, _GENERAL).items():
         section = None if key in KEYS else "design" if key in DESIGN_KEYS else "model"
         routed = merged(routed, {section: {key: value}} if section else {key: value})
     grid = settings["grid"] = settings.get("grid") or {}
-    methods = settings["methods"] = settings.get("methods") or {}
-    labels = list(methods)
+    settings["methods"] = settings.get("methods") or {}
+    labels = list(settings["methods"])
     for section in ("model", "design", "methods"):
         if isinstance(routed.get(section), Mapping):
             routed[section] = _without_axes((section,), routed[section], grid, labels)
     if isinstance(routed.get("conditions"), str | list):
         settings["conditions"] = _chosen(settings.get("conditions") or {}, routed.pop("conditions"))
     given = routed.get("methods")
-    changes = _spelled_out(plain(routed))
+    changes = _spelled_out(routed)
+    spelt = {label.lower(): label for label in labels}
     if isinstance(given, Mapping):  # `~methods.plr` removes that method
-        for label in methods.keys() & {
-            label for label, options in given.items() if options is None
-        }:
-            del methods[label], changes["methods"][label]
+        for label in (str(label) for label, options in given.items() if options is None):
+            if label.lower() not in spelt:
+                raise unknown("method label", label, labels)
+            del changes["methods"][label]
+            _forget({spelt[label.lower()]}, settings)
     elif given:  # a list of labels chooses among the file's methods, and may add others
-        settings["methods"] = {label: methods.get(label, {}) for label in changes["methods"]}
-    if dropped := {*labels} - {*settings["methods"], *(changes.get("methods") or ())}:
-        _forget(dropped, settings)
+        chosen = [spelt.get(label.lower(), label) for label in changes["methods"]]
+        _forget({*labels} - {*chosen}, settings)
+        settings["methods"] = {label: settings["methods"].get(label, {}) for label in chosen}
     if changes.get("replicates") and "precision" not in changes:
         settings.pop("precision", None)
     if (changes.get("backend") or {}).get("name"):
         settings.pop("backend", None)
     settings = merged(settings, changes)
-    settings["grid"] = {k: v for k, v in (settings["grid"] or {}).items() if v is not None}
+    for section in ("grid", "design", "methods"):  # `~design.cases` restores the default
+        if isinstance(own := settings.get(section) or {}, Mapping):
+            settings[section] = {key: value for key, value in own.items() if value is not None}
     return settings
 
 
@@ -209,8 +254,24 @@ def _chosen(conditions: Mapping[str, Any], names: str | list[str]) -> dict[str, 
     return {name: conditions[name] for name in chosen}
 
 
+def _left_out(settings: Mapping[str, Any]) -> set[str]:
+    """The methods that none of the conditions runs."""
+    conditions, labels = settings.get("conditions"), list(settings["methods"])
+    if not conditions or not isinstance(conditions, Mapping):
+        return set()
+    with inside("conditions"):
+        nulls = [
+            {setting_path(name, labels) for name, v in dotted(one or {}).items() if v is None}
+            for one in conditions.values()
+        ]
+    return {label for label in labels if all(("methods", label.lower()) in one for one in nulls)}
+
+
 def _forget(labels: set[str], settings: dict[str, Any]) -> None:
-    """Take out of the grid and the conditions what they say of methods that were removed."""
+    """Remove methods, with what the grid and the conditions say of them."""
+    if not labels:
+        return
+    settings["methods"] = {k: v for k, v in settings["methods"].items() if k not in labels}
     gone = {("methods", label.lower()) for label in labels}
 
     def kept(changes: Any) -> dict[str, Any]:

@@ -16,6 +16,7 @@ MODEL_KEYS = [field.name for field in fields(ModelSpec)]
 DESIGN_KEYS = [field.name for field in fields(Design)]
 # The last three are keywords of xarray's `sel`.
 _TAKEN = {*VARIABLES, "table", "null", "condition", "method", "tolerance", "drop"}
+_FIXED = {"model", "models", "design", "method", "methods", "seed", "replicates", "success"}
 
 Path = tuple[str, ...]
 
@@ -113,6 +114,10 @@ def _paths(name: str, options: Mapping[str, list[str]]) -> list[Path]:
         if not (labels := [label for label in options if label.lower() == key]):
             raise unknown("method label", key, options)
     elif not (labels := [label for label in options if rest[0] in options[label]]):
+        if rest[0] in _FIXED:
+            raise InputError(
+                f"{name} cannot vary here; only the settings of a model, the design or a method can"
+            )
         own = [option for names in options.values() for option in names]
         raise unknown("setting", name, dict.fromkeys([*MODEL_KEYS, *DESIGN_KEYS, *own]))
     return [(section, label, *rest) for label in labels]

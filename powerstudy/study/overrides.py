@@ -3,10 +3,18 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from powerstudy.errors import InputError
 from powerstudy.settings import plain
+
+MAX_VALUES = 10_000
+
+_ODD = re.compile(r"[^ -~]|[()#&<>!;~^]")
+_HYDRAS_OWN = re.compile(
+    r"""['"{}]|\\\W|\b(range|choice|interval|glob|sort|shuffle|int|float|str|bool)\("""
+)
 
 
 class Sweep(list[Any]):
@@ -19,12 +27,20 @@ def parse_overrides(arguments: Iterable[str]) -> dict[str, Any]:
     A sweep such as `1,2` or `range(1,3)` becomes a `Sweep`, and `~key` sets the key to None.
     """
     settings: dict[str, Any] = {}
-    for argument in arguments:
-        path, value = _parse(argument)
-        if path == ["backend"] and isinstance(value, str):
+    parsed = [_parse(argument) for argument in arguments]
+    listed = any(path == ["methods"] and isinstance(value, str | list) for path, value in parsed)
+    for path, value in parsed:
+        if listed and path[0] == "methods" and path[1:]:
+            del path[0]  # beside `methods=[mdr]`, `methods.mdr.folds=5` would replace the list
+        elif path == ["backend"] and isinstance(value, str):
             path.append("name")  # so that `backend=dask backend.workers=4` adds up
         settings = merged(settings, nested(path, value))
     return settings
+
+
+def unprefixed(argument: str) -> str:
+    """Let the commands without sections take `design.cases=50` too, as `run` does."""
+    return re.sub(r"^([~+]*)(model|design|methods)\.", r"\1", argument)
 
 
 def nested(path: Sequence[str], value: Any) -> dict[str, Any]:
@@ -47,29 +63,39 @@ def _parse(argument: str) -> tuple[list[str], Any]:
     from hydra.core.override_parser.overrides_parser import OverridesParser
     from hydra.errors import HydraException
 
+    key, equals, text = argument.partition("=")
+    if not key or not (equals or key.startswith("~")):
+        raise InputError(f"expected key=value, with no space around the =, not {argument!r}")
     try:
-        override = OverridesParser.create().parse_overrides([argument])[0]
-    except HydraException as error:
-        reason = str(error).splitlines()[0]
+        override = OverridesParser.create().parse_overrides([key + equals + _quoted(text)])[0]
+    except (HydraException, RecursionError):
         raise InputError(
-            f"cannot read {argument!r} as key=value ({reason}); "
-            """put a value with special characters in quotes: "key='value'\""""
+            f"cannot read {argument!r}; write key=value, key=a,b or key=[a,b] without spaces, "
+            """and put text with brackets or commas in quotes: "key='a, b'\""""
         ) from None
     path = override.key_or_group.split(".")
     if override.is_delete():
         return path, None
     if not override.is_sweep_override():
         return path, override.value()
-    if not override.is_discrete_sweep():
-        raise InputError(f"{argument}: list the values, or use range(start, stop, step)")
-    values = Sweep()
-    for value in override.sweep_iterator():
-        if isinstance(value, float):
-            value = float(f"{value:.12g}")  # range(0.1,0.4,0.1) adds up rounding errors
-        values.append(getattr(value, "text", value))
-        if len(values) > 10_000:
-            raise InputError(f"{argument}: more than the limit of 10,000 values")
-    return path, values
+    try:
+        values = list(islice(override.sweep_iterator(), MAX_VALUES + 1))
+    except (HydraException, ArithmeticError, ValueError):
+        raise InputError(f"{argument}: list the values, or use range(start, stop, step)") from None
+    if len(values) > MAX_VALUES:
+        raise InputError(f"{argument}: more than the limit of {MAX_VALUES:,} values")
+    # range(0.1,0.4,0.1) adds up rounding errors.
+    return path, Sweep(
+        float(f"{value:.12g}") if isinstance(value, float) else getattr(value, "text", value)
+        for value in values
+    )
+
+
+def _quoted(text: str) -> str:
+    """Quote what Hydra's grammar has no room for, such as `Âge (years)` or `pure/strict#2`."""
+    if _HYDRAS_OWN.search(text):
+        return text
+    return re.sub(r"[^\[\],]+", lambda w: f"'{w[0].strip()}'" if _ODD.search(w[0]) else w[0], text)
 
 
 def as_arguments(settings: Mapping[str, Any], prefix: str = "") -> list[str]:

@@ -21,7 +21,7 @@ from powerstudy.methods.detector import Detector
 from powerstudy.penetrance.model import Model
 from powerstudy.scoring.rules import NEEDS
 from powerstudy.settings import build, plain
-from powerstudy.simulation.design import Design
+from powerstudy.simulation.design import Design, check_size
 from powerstudy.simulation.simulator import Simulator
 from powerstudy.study.catalog import expand_models, load_tables
 from powerstudy.study.experiment import Experiment
@@ -122,6 +122,8 @@ class _Planner:
     def _scenario(self, model: Model, design: Design, detectors: list[Detector | None]) -> Record:
         experiment = self.experiment
         simulator = make_simulator(model, design, experiment.seed)
+        with inside("fresh"):
+            check_size(experiment.fresh or 0, simulator.shape.factors)
         job = Job(simulator, {}, experiment.fresh, experiment.keep_scores)
         null = Job(self._null_simulator(model, design), {}) if experiment.calibration else None
         cells = []
@@ -228,14 +230,16 @@ def _check_size(experiment: Experiment, scenarios: int) -> None:
 def _check_runnable(planner: _Planner, scenarios: list[Record]) -> None:
     """A point that cannot run is marked, but a method that can run nowhere is a mistake."""
     experiment = planner.experiment
-    for cells in zip(*(scenario["cells"] for scenario in scenarios), strict=True):
+    for label, *cells in zip(experiment.methods, *(s["cells"] for s in scenarios), strict=True):
         if not any("key" in cell for cell in cells):
-            raise InputError(cells[0]["reason"])
+            reasons = (cell["reason"] for cell in cells if cell["reason"] != LEFT_OUT)
+            raise InputError(next(reasons, f"{label} is left out of every scenario"))
     if (need := NEEDS[experiment.success]) not in planner.gives:
         remedy = {
             "selected": "they only rank SNPs; use success=top, or give them `select: 2`",
             "scores": "they do not rank SNPs; use success=exact",
-            "p_value": "they have no p-value; give them `permutations: 99`, or set `calibration`",
+            "p_value": "they have no p-value; give them `permutations: 99`, "
+            "or use another rule with `calibration: 1000`",
         }[need]
         labels = ", ".join(experiment.methods)
         raise InputError(f"the rule {experiment.success} cannot score {labels}: {remedy}")

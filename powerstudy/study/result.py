@@ -53,6 +53,8 @@ def rescore(result: xr.Dataset, /, **scoring: Any) -> xr.Dataset:
 
     >>> rescore(result, success="top").power  # doctest: +SKIP
     """
+    if "record" not in getattr(result, "attrs", ()):
+        raise InputError("rescore takes a whole result, as `run` or `load_result` returns it")
     record = json.loads(result.attrs["record"])
     whole = record["coords"] | {"detector": list(record["methods"])}
     if any(dim not in result.dims or result[dim].values.tolist() != whole[dim] for dim in whole):

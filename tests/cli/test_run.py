@@ -68,6 +68,12 @@ def test_a_run_prints_its_table_writes_its_files_and_can_be_scored_again(tmp_pat
         (["maf=0.1,0.1"], "lists a value twice"),
         (["cases=[1"], "cannot read"),
         (["--jobs", "0"], "jobs cannot be 0"),
+        (["--cases", "50"], "cases=VALUE"),
+        (["out=here"], "write --out here"),
+        (["~methods.bayes"], "unknown method label 'bayes'"),
+        (["mdr.fold=5"], "did you mean 'folds'"),
+        (["grid.seed=[1,2]"], "seed cannot vary"),
+        (["maf=range(0.1,0.5,0)"], "range(start, stop, step)"),
     ],
 )
 def test_a_mistake_gets_one_message_before_any_work(words, message, capsys, tmp_path):
@@ -76,6 +82,13 @@ def test_a_mistake_gets_one_message_before_any_work(words, message, capsys, tmp_
     assert (printed.out, printed.err.count("\n")) == ("", 1)
     assert message in printed.err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_name_means_the_experiment_even_when_a_study_folder_has_it(tmp_path):
+    for replicates in (2, 3):
+        study = f"{{models: shapes/xor, methods: mdr, replicates: {replicates}}}"
+        (tmp_path / "mine.yaml").write_text(study)
+        assert ps.run("mine", out="mine", report=False).n.item() == replicates
 
 
 def test_list_shows_a_users_files_beside_the_built_in_ones(tmp_path, capsys):

@@ -1,9 +1,14 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from powerstudy import InputError
 from powerstudy.api import prepare
+from powerstudy.formats.text import parse_yaml
 from powerstudy.study.catalog import experiment_names
-from powerstudy.study.experiment import compose, read_experiment
+from powerstudy.study.experiment import KEYS, compose, read_experiment
 from powerstudy.study.overrides import as_arguments, parse_overrides
 
 FILE = """\
@@ -45,6 +50,8 @@ def test_overrides_merge_into_the_file(composed):
         ("maf=range(0.1,0.35,0.1)", {"maf": [0.1, 0.2, 0.3]}),
         ("cases=50,80", {"maf": [0.2, 0.5], "cases": [50, 80]}),
         ("methods.mdr.folds=2,5", {"maf": [0.2, 0.5], "mdr.folds": [2, 5]}),
+        ("mdr.folds=2,5", {"maf": [0.2, 0.5], "mdr.folds": [2, 5]}),
+        ("folds=2,5", {"maf": [0.2, 0.5], "folds": [2, 5]}),
         ("~grid.maf", {}),
     ],
 )
@@ -56,6 +63,39 @@ def test_methods_can_be_chosen_added_and_removed(composed):
     assert composed("methods=[boost,mdr]").methods == {"boost": {}, "mdr": {"max_order": 2}}
     assert list(composed("~methods.plr").methods) == ["mdr"]
     assert list(composed("+methods.boost={}").methods) == ["mdr", "plr", "boost"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("methods=[mdr]", "methods.mdr.folds=5"),
+        ("methods.mdr.folds=5", "methods=mdr"),
+        ("methods=[MDR]", "mdr.folds=5"),
+        ("~methods.PLR", "folds=5"),
+        ("~methods.plr", "mdr.folds=5", "folds=3"),
+    ],
+)
+def test_a_choice_of_methods_and_their_options_add_up(composed, arguments):
+    assert composed(*arguments).methods == {"mdr": {"max_order": 2, "folds": 5}}
+
+
+def test_a_removed_design_setting_goes_back_to_its_default(composed):
+    assert composed("~design.cases").design == {"snps": 10}
+
+
+def test_a_method_that_no_chosen_condition_runs_is_dropped(composed):
+    content = FILE + "conditions: {1: {}, wide: {snps: 50, methods: {plr: null}}}"
+    assert list(composed("conditions=wide", content=content).methods) == ["mdr"]
+    assert list(composed(content=content).methods) == ["mdr", "plr"]
+
+
+def test_text_that_hydras_grammar_lacks_needs_no_quotes():
+    arguments = ["a=Âge (years),sex", "b=[pure/strict#2, données.yaml]", "c=range(1,3)"]
+    assert parse_overrides(arguments) == {
+        "a": ["Âge (years)", "sex"],
+        "b": ["pure/strict#2", "données.yaml"],
+        "c": [1, 2],
+    }
 
 
 def test_a_count_of_replicates_replaces_the_precision_of_the_file(composed):
@@ -85,6 +125,39 @@ def test_aliases_that_multiply_are_refused(composed):
     lines = [f"a{i}: &a{i} [{', '.join([f'*a{i - 1}'] * 9)}]" for i in range(1, 12)]
     with pytest.raises(InputError, match="limit"):
         composed(content="\n".join(["a0: &a0 [1]", *lines]))
+
+
+FULL = (
+    FILE
+    + """\
+model: {prevalence: 0.1}
+conditions: {a: {}, b: {missing: 0.1, methods: {plr: null}}}
+calibration: 20
+backend: local
+published: {source: x, replicates: 9, values: [{at: {maf: 0.2}, detector: mdr, power: [0, 1]}]}
+"""
+)
+VALUES = ["", "null", "0", "-1", "1.5", "nan", "true", "mdr", "[]", "[1]", "[[a]]", "{}", "{a:1}"]
+VALUES += ["[{a:null}]", "{mdr:[1]}", "1,a", "range(1,2,0)", "range(1,inf)", "glob(*)", "é", "'"]
+NAMES = [*KEYS, "maf", "cases", "mdr", "mdr.use", "folds", "filter", "logit", "name", "a"]
+
+
+@settings(max_examples=150)
+@given(
+    place=st.integers(0, len(FULL) - 1),
+    cut=st.sampled_from([0, 1, 3, 12]),
+    piece=st.sampled_from([*VALUES, *"\n\t ,:#[]{}&*?-\0", "- ", ": "]),
+)
+def test_a_garbled_file_gives_a_plan_or_a_message(place, cut, piece):
+    with suppress(InputError):
+        assert prepare(parse_yaml(FULL[:place] + piece + FULL[place + cut :]), {}).jobs
+
+
+@settings(max_examples=150)
+@given(path=st.lists(st.sampled_from(NAMES), min_size=1, max_size=2), value=st.sampled_from(VALUES))
+def test_a_garbled_override_gives_a_plan_or_a_message(path, value):
+    with suppress(InputError):
+        assert prepare(parse_yaml(FULL), parse_overrides([f"{'.'.join(path)}={value}"])).jobs
 
 
 def test_recorded_arguments_read_back_as_the_same_settings():
