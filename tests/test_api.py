@@ -9,6 +9,7 @@ import xarray as xr
 
 import powerstudy as ps
 from powerstudy.methods import mdr
+from powerstudy.report.study import terminal_report
 from powerstudy.scoring.intervals import wilson
 from powerstudy.study.experiment import compose
 from powerstudy.study.runner import checkpoints
@@ -129,6 +130,7 @@ def test_a_rule_that_a_method_cannot_serve_is_never_zero_power(run):
     ranker = result.sel(detector="multisurf")
     assert ranker.power.isnull().all()
     assert (ranker.status == "not applicable").all()
+    assert "to score multisurf, use `powerstudy report DIR success=top`" in terminal_report(result)
     again = ps.rescore(result, success="top")
     assert (again.status == "ok").all()
     fresh = run(methods=["mdr", "multisurf"], success="top")

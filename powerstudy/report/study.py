@@ -98,11 +98,29 @@ def notices(view: View) -> list[str]:
         row["power_high"] - row["power_low"] > 2 * precision for row in feasible
     ):
         lines.append(f"Some scenarios reached max_replicates before a precision of {precision:g}.")
+    lines += _unscored(view)
     troubles = _troubles(view)
     lines += troubles[:MAX_NOTICES]
     if len(troubles) > MAX_NOTICES:
         lines.append(f"summary.csv gives the reasons for {len(troubles) - MAX_NOTICES:,} more.")
     return [one_line(line) for line in lines]
+
+
+def _unscored(view: View) -> list[str]:
+    """Say why the rule scores none of a method's findings, and what would."""
+    rows = [row for row in view.cells if row["n"] and row["model_has_effect"]]
+    scored = {row["detector"] for row in rows if not math.isnan(row["power"])}
+    labels = dict.fromkeys(row["detector"] for row in rows if row["detector"] not in scored)
+    rule = view.experiment["success"]
+    if rule == "significant":
+        need, remedy = "a p-value", "run again with permutations=99"
+    elif rule.startswith("top"):
+        need, remedy = "a ranking of the SNPs", "use `powerstudy report DIR success=exact`"
+    else:
+        need, remedy = "selected SNPs", "use `powerstudy report DIR success=top`"
+    if not labels:
+        return []
+    return [f"The rule {rule} needs {need}, so to score {', '.join(labels)}, {remedy}."]
 
 
 def _troubles(view: View) -> list[str]:

@@ -74,7 +74,7 @@ def ranking(view: View) -> Table:
     rows = view.ranking if len(view.ranking) > 1 and len(view.places) > 1 else []
     columns = {"mean power ± SE": _mean("mean_power"), "mean rank": _plain("mean_rank", 2)}
     scenarios = rows[0]["ranked_scenarios"] if rows else 0
-    return _table(f"Ranking over {scenarios:,} scenarios", ["detector"], rows, columns)
+    return _table(f"Ranking over {counted(scenarios, 'scenario')}", ["detector"], rows, columns)
 
 
 def misses(view: View) -> Table:

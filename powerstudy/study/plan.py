@@ -29,6 +29,7 @@ from powerstudy.study.grid import applied, make_axes
 from powerstudy.study.pool import make_simulator
 from powerstudy.study.work import Job
 from powerstudy.variables import FORMAT_VERSION, LEFT_OUT
+from powerstudy.words import counted
 
 MAX_SCENARIOS = 20_000
 MAX_FINDINGS = 20_000_000
@@ -113,7 +114,7 @@ class _Planner:
             try:
                 tables = self._once(key, lambda: self._tables(key, source, settings["model"]))
                 if table >= len(tables):
-                    raise Infeasible(f"{label} has no more than {len(tables)} table(s)")
+                    raise Infeasible(f"{label} has only {counted(len(tables), 'table')}")
                 scenario |= self._scenario(tables[table], design, detectors)
             except Infeasible as error:
                 scenario["cells"] = [{"reason": str(error)} for _ in detectors]
