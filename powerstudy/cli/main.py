@@ -45,11 +45,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt as stop:
         print(f"powerstudy: interrupted. {stop}".strip(), file=sys.stderr)
         return 130
-    except SystemError as error:  # how numba passes on a Ctrl-C that came during a kernel
-        if not isinstance(error.__cause__, KeyboardInterrupt):
-            raise
-        print("powerstudy: interrupted.", file=sys.stderr)
-        return 130
 
 
 def _dispatch(words: list[str]) -> int | None:

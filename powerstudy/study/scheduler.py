@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from powerstudy.kernels.threads import allowed_cores
 from powerstudy.study.backends import Workers
+from powerstudy.study.lifeline import interrupts_deferred
 from powerstudy.study.store import Store
 from powerstudy.study.work import Done, Job, Task, analyse
 
@@ -92,12 +93,14 @@ class Scheduler:
         budget = max(usual / (len(self._backlogs) or 1), PILOT_SECONDS)
         with threadpool_limits(1):
             for backlog in self._uncompiled():
-                analyse(backlog.task(1)._replace(threads=None))
+                _analyse_here(backlog.task(1)._replace(threads=None))
             deadline = time.perf_counter() + most
             # In a shuffled order, so that those timed stand for the rest of a large grid.
             for number in np.random.default_rng(0).permutation(len(self._backlogs)):
                 if time.perf_counter() < deadline:
-                    self._time(analyse(self._backlogs[number].task(MAX_TASK_REPLICATES, budget)))
+                    self._time(
+                        _analyse_here(self._backlogs[number].task(MAX_TASK_REPLICATES, budget))
+                    )
         if self.total and self._worth_spreading():
             return self.total, self._work_left() / min(
                 self._cores, self.total
@@ -151,7 +154,7 @@ class Scheduler:
 
         if self.workers.local:
             for backlog in self._uncompiled():
-                note(analyse(backlog.task(1)._replace(threads=self._cores)))
+                note(_analyse_here(backlog.task(1)._replace(threads=self._cores)))
         untimed = np.flatnonzero(np.isnan(self._costs) & (self._left > 0))
         pilots = (self._backlogs[n].task(MAX_TASK_REPLICATES, PILOT_SECONDS) for n in untimed)
         with closing(self._results(pilots)) as results:
@@ -174,7 +177,7 @@ class Scheduler:
             if self._worth_spreading():
                 yield from self.workers.map(chain([task], tasks))
                 return
-            yield analyse(task)
+            yield _analyse_here(task)
 
     def _worth_spreading(self) -> bool:
         if not self._spread and self.workers.count > 1:
@@ -201,3 +204,8 @@ class Scheduler:
     def _report(self, seconds_left: float | None) -> None:
         if self.watcher:
             self.watcher(Progress(self.done, self.total, seconds_left))
+
+
+def _analyse_here(task: Task) -> Done:
+    with interrupts_deferred():
+        return analyse(task)

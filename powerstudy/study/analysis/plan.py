@@ -32,6 +32,7 @@ from powerstudy.study.analysis.methods import ROC_FOLDS, agreement, run_methods
 from powerstudy.study.analysis.preparation import described, quality_control, subgroups
 from powerstudy.study.analysis.result import Analysis, Group
 from powerstudy.study.analysis.settings import Settings, choose_detectors, split_settings
+from powerstudy.study.lifeline import interrupts_deferred
 from powerstudy.words import counted, duration
 
 log = logging.getLogger(__name__)
@@ -75,6 +76,7 @@ class Plan:
             log.info("%s", note)
         self._check_resolution()
 
+    @interrupts_deferred(0)
     def announce(self) -> list[str]:
         """Log the size of the search, then the time that it should take, and return those lines."""
         lines = self.search()
@@ -121,6 +123,7 @@ class Plan:
             )
         return f"Expected time: {time}."
 
+    @interrupts_deferred(0)
     def run(self, progress: Progress = lambda state: None) -> Analysis:
         """Carry out the analysis. `progress` gets permutations done, their total, and time left."""
         total, done, start = len(self._tasks) * self._settings.permutations, 0, monotonic()
