@@ -20,7 +20,7 @@ from typing import Any
 
 from powerstudy.cli.console import progress_bar
 from powerstudy.errors import InputError
-from powerstudy.study.overrides import as_arguments, parse_overrides
+from powerstudy.study.overrides import as_arguments, parse_overrides, unprefixed
 
 DEFAULT_METHOD = "mdr"
 
@@ -63,16 +63,19 @@ def execute(args: argparse.Namespace) -> None:
 def _request(words: list[str]) -> tuple[Any, dict[str, Any]]:
     """The method, named bare or as `method=`, and the other settings."""
     names = [word for word in words if "=" not in word and not word.startswith("~")]
-    settings = parse_overrides(word for word in words if word not in names)
+    settings = parse_overrides(unprefixed(word) for word in words if word not in names)
     for key in list(settings):
         if key.lower() in ("method", "methods", "use"):
             value = settings.pop(key)
             names += value if isinstance(value, list) else [value]
-        elif key in ("jobs", "out", "progress"):
+        elif key == "progress":
             raise InputError(f"{key} is not a setting; see the options in `powerstudy size --help`")
     if len(names) > 1:
         raise InputError(f"name one method, not {' and '.join(map(str, names))}")
-    return names[0] if names else DEFAULT_METHOD, settings
+    method = names[0] if names else DEFAULT_METHOD
+    if isinstance(settings.get(str(method)), dict):  # `mdr.folds=5`, as the other commands take it
+        settings |= settings.pop(method)
+    return method, settings
 
 
 def _folder(model: str, method: Any, settings: dict[str, Any]) -> Path:

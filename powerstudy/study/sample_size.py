@@ -63,7 +63,7 @@ def sample_size(
         power: The target.
         seed: As in a study, and 1 by default.
         jobs: Worker processes. They never change the answer.
-        progress: Called with `(done, total, seconds_left)`; the total grows as the search goes.
+        progress: Called with one tuple `(done, total, seconds_left)`, whose total grows.
         settings: Any setting of the model, the design, the scoring or the method, and `tests`,
             `replicates`, `precision`, `max_cases` and `simulate`.
 
@@ -128,6 +128,9 @@ def _simulated(
     question, started = trials.question, time.perf_counter()
 
     def watch(state: Progress) -> None:
+        nonlocal started
+        if state.done <= 1:  # the first dataset may have paid for compiling
+            started = time.perf_counter()
         # One more than is known of, since only the caller can tell that the search has ended.
         total, seconds = state.total + max(search.left, 1), time.perf_counter() - started
         timed = state.done and seconds > QUIET_SECONDS

@@ -6,7 +6,6 @@ from dataclasses import dataclass, fields, replace
 from functools import cache, partial
 from typing import Annotated, Any
 
-import numpy as np
 from msgspec import Meta
 
 from powerstudy.errors import Infeasible, InputError, unknown
@@ -17,7 +16,7 @@ from powerstudy.scoring.intervals import Z
 from powerstudy.scoring.rules import Scoring
 from powerstudy.settings import build, with_keys
 from powerstudy.simulation.design import Design, People
-from powerstudy.study.catalog import Source, load_model
+from powerstudy.study.catalog import Source, load_model, recipe
 from powerstudy.study.experiment import compose
 from powerstudy.study.grid import DESIGN_KEYS, MODEL_KEYS
 from powerstudy.study.overrides import Sweep
@@ -167,28 +166,13 @@ def _family(
     model: Model | Source, changes: Mapping[str, Any]
 ) -> tuple[Model, Callable[[float], Model]]:
     """Return the model, and the same at any heritability, as `heritability=` would make it."""
-    source = _recipe(model) if isinstance(model, Model) else model
-    if source is not None:
-        make = partial(load_model, source, **changes)
-        return make(), lambda value: make(heritability=value)
-    assert isinstance(model, Model)
-    if changes:
-        raise InputError(
-            f"{model.name} was derived from another model, so {next(iter(changes))} cannot be "
-            "changed here; give it to load_model()"
-        )
-    return model, lambda value: _stretched(model, value)
-
-
-def _recipe(model: Model) -> Source | None:
-    """The settings that make this very model, if any do."""
-    source = {**model.settings, "name": model.name}
-    try:
-        again = load_model(source)
-    except InputError:
-        return None
-    tables = [(one.penetrance, one.frequencies) for one in (model, again)]
-    return source if again.sd == model.sd and all(map(np.array_equal, *tables)) else None
+    if isinstance(model, Model) and not changes:
+        try:
+            recipe(model)
+        except InputError:  # it was derived from another
+            return model, partial(_stretched, model)
+    make = partial(load_model, model, **changes)
+    return make(), lambda value: make(heritability=value)
 
 
 def _stretched(model: Model, heritability: float) -> Model:

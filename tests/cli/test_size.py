@@ -38,6 +38,8 @@ def test_json_holds_the_answer_and_names_its_folder(capsys):
         ([XOR, "mdr", "boost"], "name one method"),
         ([XOR, "maf=0.1,0.2"], "maf takes one value"),
         ([XOR, "jobs=2"], "--help"),
+        ([XOR, "design.snps=0"], "snps cannot be 0"),
+        ([XOR, "methods.mdr.folds=0"], "folds cannot be 0"),
     ],
 )
 def test_a_failure_is_one_message_and_leaves_nothing(capsys, words, message):
