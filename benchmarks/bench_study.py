@@ -12,7 +12,7 @@ import powerstudy as ps
 from benchmarks.data import MISSING, Size, dataset
 from benchmarks.harness import Cost, Row, measure
 from powerstudy.report.study import write_report
-from powerstudy.study.size_answer import OutOfReach
+from powerstudy.study.size.answer import OutOfReach
 
 XOR = "he2009/two_locus_8"
 STUDY = {

@@ -18,6 +18,7 @@ _HOMES = {
     "InputError": "errors",
     "Interaction": "finding",
     "Model": "penetrance.model",
+    "OutOfReach": "study.size.answer",
     "Truth": "truth",
     "analyze": "real_data",
     "detect": "methods.detector",
@@ -26,7 +27,7 @@ _HOMES = {
     "read_dataset": "formats.read",
     "rescore": "study.result",
     "run": "api",
-    "sample_size": "study.sample_size",
+    "sample_size": "study.size.solver",
     "simulate": "simulation.simulator",
 }
 __all__ = sorted(_HOMES)

@@ -5,13 +5,11 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from msgspec import Meta
+from typing import TYPE_CHECKING, Any
 
 from powerstudy.errors import InputError, inside
 from powerstudy.methods.detector import OWN_CODE
-from powerstudy.settings import convert
+from powerstudy.settings import Jobs, convert
 from powerstudy.study.catalog import names_experiment
 from powerstudy.study.experiment import Source, compose, read_experiment
 from powerstudy.study.folder import Folder, holds_study, load_result
@@ -21,8 +19,6 @@ from powerstudy.study.scheduler import Watcher
 
 if TYPE_CHECKING:
     import xarray as xr
-
-Jobs = Annotated[int, Meta(ge=1, le=10_000)] | None
 
 
 class Untrusted(InputError):

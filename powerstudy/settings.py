@@ -16,6 +16,7 @@ T = TypeVar("T")
 Count = Annotated[int, Meta(ge=1, le=10**9)]
 CountOrZero = Annotated[int, Meta(ge=0, le=10**9)]
 Seed = Annotated[int, Meta(ge=0)]
+Jobs = Annotated[int, Meta(ge=1, le=10_000)] | None
 Positive = Annotated[float, Meta(gt=0, le=1e300)]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 Fraction = Annotated[float, Meta(gt=0, lt=1)]

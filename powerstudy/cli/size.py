@@ -41,7 +41,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     from powerstudy.report.size import write_size
-    from powerstudy.study.sample_size import sample_size
+    from powerstudy.study.size.solver import sample_size
 
     method, settings = _request(args.words)
     folder = args.out or _folder(args.model, method, settings)

@@ -8,7 +8,7 @@ from scipy import stats
 import powerstudy as ps
 from powerstudy.formats.writers import write_dataset
 from powerstudy.study import scheduler
-from powerstudy.study.size_answer import OutOfReach
+from powerstudy.study.size.answer import OutOfReach
 from tests.support import monte_carlo_margin, null_dataset
 
 XOR, MAIN = "he2009/two_locus_8", "he2009/two_locus_4"

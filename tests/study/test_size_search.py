@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import brentq
 
 from powerstudy.scoring.analytic import analytic_power
-from powerstudy.study.size_search import Scale, Search
+from powerstudy.study.size.search import Scale, Search
 from tests.support import monte_carlo_margin
 
 SCALE = Scale(least=10, most=10**6, start=25, patience=20_000)

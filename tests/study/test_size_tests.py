@@ -6,7 +6,7 @@ from scipy import stats
 
 import powerstudy as ps
 from powerstudy.simulation.design import Design
-from powerstudy.study.size_tests import Table, interaction, joint, product, trend
+from powerstudy.study.size.classical import Table, interaction, joint, product, trend
 
 SMOKING, TRAIT = "examples/gene_by_smoking", "examples/quantitative_xor"
 

@@ -12,7 +12,7 @@ from powerstudy.scoring.analytic import SPARSE
 from powerstudy.scoring.rules import Scoring
 from powerstudy.settings import changed, plain
 from powerstudy.simulation.design import Design
-from powerstudy.study.size_search import Point
+from powerstudy.study.size.search import Point
 from powerstudy.words import counted
 
 

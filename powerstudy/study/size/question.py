@@ -20,7 +20,7 @@ from powerstudy.study.catalog import Source, load_model, recipe
 from powerstudy.study.experiment import compose
 from powerstudy.study.grid import DESIGN_KEYS, MODEL_KEYS
 from powerstudy.study.overrides import Sweep
-from powerstudy.study.size_tests import FIXED_TESTS, NoOptions
+from powerstudy.study.size.classical import FIXED_TESTS, NoOptions
 
 SCORING_KEYS = [field.name for field in fields(Scoring)]
 MIN_REPLICATES, MAX_REPLICATES = 100, 10**6

@@ -8,9 +8,7 @@ from powerstudy.penetrance.model import Model
 from powerstudy.scoring.analytic import analytic_power
 from powerstudy.simulation.design import Design
 from powerstudy.simulation.synthetic import DEFAULT_SNPS
-from powerstudy.study.size_question import Question
-from powerstudy.study.size_search import Scale
-from powerstudy.study.size_tests import (
+from powerstudy.study.size.classical import (
     FIXED_TESTS,
     Table,
     Test,
@@ -21,6 +19,8 @@ from powerstudy.study.size_tests import (
     product,
     trend,
 )
+from powerstudy.study.size.question import Question
+from powerstudy.study.size.search import Scale
 
 _OF_ALL_FACTORS = {
     "boost": interaction,

@@ -13,8 +13,8 @@ from powerstudy.simulation.simulator import Simulator
 from powerstudy.study.collect import gather
 from powerstudy.study.pool import make_simulator
 from powerstudy.study.scheduler import Scheduler
-from powerstudy.study.size_formula import Formula, own_factors
-from powerstudy.study.size_question import Question
+from powerstudy.study.size.formula import Formula, own_factors
+from powerstudy.study.size.question import Question
 from powerstudy.study.work import Job
 from powerstudy.variables import FAILED, OK
 

@@ -8,19 +8,18 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from msgspec import Meta
 
 from powerstudy.penetrance.model import Model
 from powerstudy.scoring.analytic import SPARSE
-from powerstudy.settings import convert
+from powerstudy.settings import Jobs, convert
 from powerstudy.simulation.synthetic import DEFAULT_SNPS
 from powerstudy.study.backends import Workers
 from powerstudy.study.catalog import Source
 from powerstudy.study.scheduler import Progress, Scheduler, Watcher
-from powerstudy.study.size_answer import (
+from powerstudy.study.size.answer import (
     Analytic,
     OutOfReach,
     SampleSize,
@@ -29,16 +28,15 @@ from powerstudy.study.size_answer import (
     describe_source,
     percent,
 )
-from powerstudy.study.size_formula import Formula, formula_for, solve
-from powerstudy.study.size_question import Question, ask
-from powerstudy.study.size_scale import scale_of
-from powerstudy.study.size_search import Crossing, Point, Scale, Search
-from powerstudy.study.size_trials import Trials
+from powerstudy.study.size.formula import Formula, formula_for, solve
+from powerstudy.study.size.question import Question, ask
+from powerstudy.study.size.scale import scale_of
+from powerstudy.study.size.search import Crossing, Point, Scale, Search
+from powerstudy.study.size.trials import Trials
 from powerstudy.study.store import Store
 
 QUIET_SECONDS = 2
 
-Jobs = Annotated[int, Meta(ge=1, le=10_000)] | None
 
 log = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from powerstudy.errors import Infeasible, InputError
 from powerstudy.simulation.design import MAX_CALLS, MAX_PEOPLE
-from powerstudy.study.size_question import Question
-from powerstudy.study.size_search import Scale
-from powerstudy.study.size_tests import Table, joint
-from powerstudy.study.size_trials import Trials
+from powerstudy.study.size.classical import Table, joint
+from powerstudy.study.size.question import Question
+from powerstudy.study.size.search import Scale
+from powerstudy.study.size.trials import Trials
 
 FEWEST, MOST_SIMULATED, MOST_BY_FORMULA = 10, 100_000, 1_000_000
 LEAST_HERITABILITY, MOST_HERITABILITY = 1e-7, 0.99
