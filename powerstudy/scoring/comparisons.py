@@ -51,16 +51,18 @@ def compare_errors(name: str, errors: np.ndarray) -> Arrays:
 
 def rank_methods(success: np.ndarray, has_effect: np.ndarray) -> Arrays:
     """Rank the methods that the rule can score, over the scenarios where it scores them all."""
-    power, error, _ = mean_and_error(success)
+    power, _, n = mean_and_error(success)
     ranked = np.isfinite(power[has_effect]).any(axis=0)
     common = has_effect & np.isfinite(power[:, ranked]).all(axis=1)
-    power, error = power[common], error[common]
+    power, n = power[common], n[common, :, None]
+    # Scenarios that differ only in a method's options share datasets, so sum within replicates.
+    pull = np.nansum(share(success[common] - power[..., None], np.sqrt(n * (n - 1))), axis=0)
     count = np.where(ranked, common.sum(), 0)
     rivals = power[:, None, ranked]
     ranks = (rivals > power[..., None]).sum(axis=-1) + (rivals >= power[..., None]).sum(axis=-1)
     return {
         "mean_power": share(power.sum(axis=0), count),
-        "mean_power_se": share(np.sqrt((error**2).sum(axis=0)), count),
+        "mean_power_se": share(np.sqrt((pull**2).sum(axis=-1)), count),
         "mean_rank": share((ranks + 1).sum(axis=0) / 2, count),
         "ranked_scenarios": count,
     }

@@ -64,3 +64,8 @@ def test_ranking_uses_only_scenarios_that_all_ranked_methods_share():
     found = rank_methods(np.repeat(power[..., None], 5, axis=-1), np.ones(3, bool))
     np.testing.assert_allclose(found["mean_power"], [1, 0.5, 0, np.nan])
     np.testing.assert_allclose(found["mean_rank"], [1.25, 2, 2.75, np.nan])
+
+
+def test_scenarios_that_share_their_datasets_do_not_shrink_the_rankings_error(success):
+    found = rank_methods(np.repeat(success[:1], 9, axis=0), np.ones(9, bool))
+    np.testing.assert_allclose(found["mean_power_se"], stats.sem(success[0], axis=-1), rtol=1e-5)
