@@ -173,7 +173,7 @@ def _best(
                     for lane in range(max(lane_0, 0), min(lane_0 + snps, LANES)):
                         if queue[lane - lane_0] >= 0:
                             hurdles[lane] = best[member] + 2 * ties[member]
-                guess_term(problem, crossed, last, table)
+                guess_term(problem, crossed, last, table, levels)
                 if not fit_ridge(problem, table, load(hurdles, 0), training.cost, rank):
                     continue
                 for member in present:

@@ -96,7 +96,7 @@ def _fit(
 ) -> None:
     _penalise(problem, branch.terms[WIDTH], ridge, models)
     for term in range(branch.columns.shape[1]):
-        guess_term(problem, branch.columns, term, counts)
+        guess_term(problem, branch.columns, term, counts, np.int64(1))
     fit_ridge(problem, counts, filled(problem.beta, np.inf), 0.0, len(branch.columns))
 
 

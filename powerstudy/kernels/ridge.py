@@ -107,11 +107,14 @@ def lay_out(columns: np.ndarray, widths: np.ndarray) -> Problem:
 
 
 @leaf
-def guess_term(problem: Problem, columns: np.ndarray, term: int, counts: np.ndarray) -> None:
+def guess_term(
+    problem: Problem, columns: np.ndarray, term: int, counts: np.ndarray, run: int
+) -> None:
     """Start each column of a term, now at zero, near the odds ratio of observed to expected.
 
     A column without cases or without controls then begins close to its far-off optimum, which
-    Newton's method would approach by one unit a step.
+    Newton's method would approach by one unit a step. Cells come in runs of `run` that share their
+    log-odds so far.
     """
     beta, sums, first = problem.beta, problem.scratch, problem.first[term]
     width = 0
@@ -119,8 +122,10 @@ def guess_term(problem: Problem, columns: np.ndarray, term: int, counts: np.ndar
         width = max(width, columns[cell, term] + 1)
     for at in range(0, 4 * width * LANES, LANES):
         store(sums, at, _PRIOR_COUNT * load(problem.penalty, first * LANES))
+    odds, run_end = filled(beta, 1), 0
     for cell in range(len(columns)):
-        odds = exp(_log_odds(problem.design, cell, beta))
+        if cell == run_end:
+            odds, run_end = exp(_log_odds(problem.design, cell, beta)), cell + run
         controls = widen(load(counts, 2 * cell * LANES), beta)
         cases = widen(load(counts, (2 * cell + 1) * LANES), beta)
         spared = (cases + controls) / (odds + 1.0)
