@@ -1,0 +1,74 @@
+# Every run behind these pages, by experiment and then by the name of its CSV file.
+# `wall` and `cpu` are in seconds. `rescored` adds a column of power under other scoring.
+# `timed` keeps each method's time, and `verdicts` names a copy of the table of published values.
+he2009_two_locus:
+  summary:
+    overrides: replicates=1000
+    figures: [power, error, log_odds]
+    verdicts: published.md
+    wall: 266
+    cpu: 139
+  shuffled:
+    overrides: "replicates=1000 causal_position=shuffled methods=[mdr]"
+    wall: 21
+    cpu: 18
+  misprint:
+    overrides: "replicates=1000 models=[he2009/two_locus_9_as_printed]"
+    wall: 18
+    cpu: 16
+  bayes:
+    overrides: "replicates=500 methods=[bayes]"
+    wall: 49
+    cpu: 85
+he2009_three_locus:
+  summary:
+    overrides: replicates=1000
+    figures: [power, error, log_odds]
+    verdicts: published.md
+    wall: 271
+    cpu: 182
+  shuffled:
+    overrides: "replicates=1000 causal_position=shuffled methods=[mdr]"
+    wall: 26
+    cpu: 23
+  misprint:
+    overrides: "replicates=1000 models=[he2009/three_locus_3_as_printed]"
+    wall: 19
+    cpu: 32
+  bayes:
+    overrides: "replicates=500 methods=[bayes]"
+    wall: 26
+    cpu: 48
+motsinger2006:
+  summary:
+    overrides: sample_size=400
+    verdicts: published.md
+    rescored: {power_contains: {success: contains}, power_exact: {success: exact}}
+    wall: 2602
+    cpu: 1362
+  two_loci:
+    overrides: conditions=two_loci
+    verdicts: published_two_loci.md
+    wall: 1584
+    cpu: 955
+  prevalence: {overrides: "conditions=two_loci sample_size=400 prevalence=0.02,0.3"}
+ritchie2003_noise:
+  summary:
+    verdicts: published.md
+    rescored: {power_both: {groups: both}}
+ritchie2003_gpnn:
+  summary:
+    verdicts: published.md
+    rescored: {power_exact: {success: exact}, power_top: {success: top}}
+velez2007:
+  summary: {}
+heidema2006:
+  summary:
+    timed: true
+    rescored:
+      power_top: {success: top}
+      power_contains: {success: contains}
+      power_proxy: {proxy_r2: 0.5}
+      power_top_proxy: {success: top, proxy_r2: 0.5}
+    wall: 3041
+    cpu: 1657
