@@ -52,16 +52,27 @@ motsinger2006:
     wall: 1584
     cpu: 955
   prevalence: {overrides: "conditions=two_loci sample_size=400 prevalence=0.02,0.3"}
+  small_networks:
+    overrides: conditions=two_loci sample_size=400 maf=0.2 ~methods.mdr ~methods.bayes methods.gpnn.max_size=50
 ritchie2003_noise:
   summary:
     verdicts: published.md
-    rescored: {power_both: {groups: both}}
+    wall: 22
+    cpu: 33
+  both_pairs:
+    overrides: heterogeneity=0.5 genotyping_error=0 missing=0 methods.mdr.max_order=4 groups=both
+    wall: 9
+    cpu: 9
 ritchie2003_gpnn:
   summary:
     verdicts: published.md
     rescored: {power_exact: {success: exact}, power_top: {success: top}}
+    wall: 48
+    cpu: 57
 velez2007:
-  summary: {}
+  summary:
+    wall: 311
+    cpu: 290
 heidema2006:
   summary:
     timed: true

@@ -123,15 +123,11 @@ def motsinger_rules() -> pd.DataFrame:
 
 
 @table
-def noise(measure: str) -> pd.DataFrame:
+def noise(name: str) -> pd.DataFrame:
     kinds = ["heterogeneity", "phenocopy", "genotyping_error", "missing"]
-    rows = _read("ritchie2003_noise")
-    if measure == "power_both":
-        rows = rows.query("heterogeneity > 0 and genotyping_error == missing == 0")
-    names = [
-        " + ".join(kind for kind in kinds if row[kind]) or "none" for _, row in rows.iterrows()
-    ]
-    return _percent(_pivot(rows.assign(noise=names), "noise", "model", measure))
+    rows = _read("ritchie2003_noise", name)
+    names = [" + ".join(k for k in kinds if row[k]) or "none" for _, row in rows.iterrows()]
+    return _percent(_pivot(rows.assign(noise=names), "noise", "model"))
 
 
 @table
