@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from powerstudy.dataset import Dataset
-from powerstudy.errors import InputError
 from powerstudy.kernels.bags import draw_bags
 from powerstudy.kernels.decision_trees import TARGET_STEPS, grow, sum_leaves
 from powerstudy.kernels.out_of_bag import permutation_losses
@@ -112,8 +111,6 @@ class Forest:
     def predict(self, data: Dataset) -> np.ndarray:
         """The share of trees that vote for a case, or their mean trait."""
         calls = _by_factor(data)
-        if len(calls) != len(self.calls):
-            raise InputError(f"the forest was grown on {len(self.calls)} SNPs, not {len(calls)}")
         return self._total(lambda grove: [sum_leaves(calls, *grove[:3])])[0] / self.trees
 
     def _total(self, measure: Callable[[Grove], Sequence[np.ndarray]]) -> Sequence[np.ndarray]:

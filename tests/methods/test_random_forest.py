@@ -36,7 +36,7 @@ def slow_importance(forest, data, columns, per_tree):
                 (data.outcome[rows] - slow_predictions(grove, tree, c)) ** 2
                 for c in (calls, changed)
             )
-            rises.append(np.ma.masked_all(len(data)))
+            rises.append(np.ma.array(np.zeros(len(data)), mask=True))
             rises[-1][rows] = after - before
     rises = np.ma.array(rises)
     if per_tree:
@@ -189,5 +189,5 @@ def test_hopeless_options_are_refused(options, message):
 
 def test_predicting_from_other_columns_is_refused():
     data = null_dataset(1)
-    with pytest.raises(InputError, match="grown on 20 SNPs, not 5"):
+    with pytest.raises(InputError, match="needs the factors that were analysed"):
         detect("random_forest", data, seed=1, trees=5).predict(data.subset(snps=slice(5)))
