@@ -24,18 +24,20 @@ class Options:
 
     Attributes:
         neighbours: How many to take from each class; below 1, the share of all people to take
-            from the two together.
+            from the two together. By default 100, or a quarter of the people if that is fewer:
+            when everyone is a neighbour, no interaction can be seen.
         balance: Share the neighbours out in proportion to the classes. Equal numbers reach
             further in the smaller class, which raises the score of every common SNP.
     """
 
-    neighbours: Count | Fraction = 100
+    neighbours: Count | Fraction | None = None
     balance: bool = True
 
 
 def run(data: Dataset, options: Options, rng: np.random.Generator) -> Finding:
     people = len(data)
-    each = options.neighbours if options.neighbours >= 1 else int(options.neighbours * people / 2)
+    asked = options.neighbours or min(100, max(people // 4, 1))
+    each = asked if asked >= 1 else int(asked * people / 2)
     share = data.outcome.mean() if options.balance and not data.quantitative else 0.5
     high, low = (min(max(round(2 * each * part), 1), people) for part in (share, 1 - share))
 

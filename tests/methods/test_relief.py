@@ -103,3 +103,9 @@ def test_identical_people_score_zero(method):
 def test_too_many_people_are_refused():
     with pytest.raises(InputError, match="would take days"):
         Detector.named("multisurf", {}).check(Shape(500_000, 250_000, 250_000, 100_000))
+
+
+def test_relieff_sees_a_pure_interaction_in_a_small_sample_at_its_defaults():
+    calls = np.random.default_rng(1).binomial(2, 0.5, (160, 8))
+    scores = detect("relieff", Dataset(calls, (calls[:, 2] + calls[:, 5]) % 2)).scores
+    assert scores[[2, 5]].min() > 5 * np.abs(np.delete(scores, [2, 5])).max()
