@@ -39,6 +39,10 @@ he2009_three_locus:
     overrides: "replicates=500 methods=[bayes]"
     wall: 26
     cpu: 48
+  bayes_order_4:
+    overrides: replicates=500 ~methods.mdr ~methods.plr methods.bayes.max_order=4
+    wall: 100
+    cpu: 193
 motsinger2006:
   summary:
     overrides: sample_size=400
@@ -51,9 +55,14 @@ motsinger2006:
     verdicts: published_two_loci.md
     wall: 1584
     cpu: 955
-  prevalence: {overrides: "conditions=two_loci sample_size=400 prevalence=0.02,0.3"}
+  prevalence:
+    overrides: "conditions=two_loci sample_size=400 prevalence=0.02,0.3"
+    wall: 339
+    cpu: 602
   small_networks:
     overrides: conditions=two_loci sample_size=400 maf=0.2 ~methods.mdr ~methods.bayes methods.gpnn.max_size=50
+    wall: 43
+    cpu: 82
 ritchie2003_noise:
   summary:
     verdicts: published.md
