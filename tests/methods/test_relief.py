@@ -107,5 +107,6 @@ def test_too_many_people_are_refused():
 
 def test_relieff_sees_a_pure_interaction_in_a_small_sample_at_its_defaults():
     calls = np.random.default_rng(1).binomial(2, 0.5, (160, 8))
-    scores = detect("relieff", Dataset(calls, (calls[:, 2] + calls[:, 5]) % 2)).scores
-    assert scores[[2, 5]].min() > 5 * np.abs(np.delete(scores, [2, 5])).max()
+    data = Dataset(calls, (calls[:, 2] + calls[:, 5]) % 2)
+    assert detect("relieff", data, select=2).selected in {("SNP3", "SNP6"), ("SNP6", "SNP3")}
+    assert set(detect("relieff", data, select=2, neighbours=100).selected) != {"SNP3", "SNP6"}
