@@ -60,14 +60,15 @@ CASES = [
 def rerun(run, place, methods, replicates, out):
     """Run the committed command on one scenario."""
     overrides = parse_overrides(run.overrides.split())
-    axes = dict(place)
+    axes, settings = dict(place), read_experiment(run.experiment)[1]
     if model := axes.pop("model", None):
-        listed = read_experiment(run.experiment)[1]["models"]
-        written = {entry["name"]: entry for entry in listed if isinstance(entry, dict)}
+        written = {entry["name"]: entry for entry in settings["models"] if isinstance(entry, dict)}
         overrides["models"] = [written.get(model, model)]
     if condition := axes.pop("condition", None):
         overrides["conditions"] = condition
-    overrides |= axes | {"methods": methods, "replicates": replicates}
+    options = overrides["methods"] if isinstance(overrides.get("methods"), dict) else {}
+    chosen = dict.fromkeys(settings["methods"]) | {name: options.get(name, {}) for name in methods}
+    overrides |= axes | {"methods": chosen, "replicates": replicates}
     return ps.run(run.experiment, out=out, jobs=1, report=False, **overrides)
 
 
