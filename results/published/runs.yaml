@@ -45,16 +45,10 @@ he2009_three_locus:
     cpu: 193
 motsinger2006:
   summary:
-    overrides: sample_size=400
     verdicts: published.md
     rescored: {power_contains: {success: contains}, power_exact: {success: exact}}
-    wall: 2602
-    cpu: 1362
-  two_loci:
-    overrides: conditions=two_loci
-    verdicts: published_two_loci.md
-    wall: 1584
-    cpu: 955
+    wall: 6090
+    cpu: 5546
   prevalence:
     overrides: "conditions=two_loci sample_size=400 prevalence=0.02,0.3"
     wall: 339

@@ -101,21 +101,24 @@ def against_the_better() -> pd.DataFrame:
 
 
 @table
-def motsinger(name: str, *down: str) -> pd.DataFrame:
-    return _side_by_side(_read("motsinger2006", name), " ".join(down), "heritability")
+def motsinger(people: str) -> pd.DataFrame:
+    rows = _read("motsinger2006").query(f"sample_size == {people}")
+    return _side_by_side(rows, "condition maf", "heritability")
 
 
 @table
 def motsinger_prevalence() -> pd.DataFrame:
     others = _read("motsinger2006", "prevalence")
-    usual = _read("motsinger2006").query("condition == 'two_loci'").assign(prevalence=0.05)
-    rows = pd.concat([others, usual]).sort_values(["maf", "prevalence"], kind="stable")
+    usual = _read("motsinger2006").query("condition == 'two_loci' and sample_size == 400")
+    rows = pd.concat([others, usual.assign(prevalence=0.05)]).sort_values(
+        ["maf", "prevalence"], kind="stable"
+    )
     return _side_by_side(rows, "maf prevalence", "heritability")
 
 
 @table
 def motsinger_rules() -> pd.DataFrame:
-    rows = _read("motsinger2006").query("detector == 'gpnn'")
+    rows = _read("motsinger2006").query("detector == 'gpnn' and sample_size == 400")
     means = rows.groupby("condition", sort=False).mean(numeric_only=True)
     rules = _percent(means[["power", "power_contains", "power_exact"]])
     rules.columns = ["top", "contains", "exact"]

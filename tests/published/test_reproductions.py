@@ -27,7 +27,6 @@ SLICES = {
         "maf": 0.2,
         "heritability": 0.015,
     },
-    ("motsinger2006", "two_loci"): {"sample_size": 800, "maf": 0.4, "heritability": 0.005},
     ("motsinger2006", "small_networks"): {"heritability": 0.01},
     ("motsinger2006", "prevalence"): {
         "sample_size": 400,
