@@ -81,7 +81,8 @@ class Cluster:
         """The connection to the scheduler, made on first use."""
         if self._client is None:
             # What goes wrong is raised, once, and not logged as a stream of tracebacks too.
-            for name in ("distributed", "dask_jobqueue"):
+            # Tornado logs for Dask's coroutines, which fail if they are cut short by Ctrl-C.
+            for name in ("distributed", "dask_jobqueue", "tornado.application"):
                 logger = logging.getLogger(name)
                 self.resources.callback(logger.setLevel, logger.level)
                 logger.setLevel(logging.CRITICAL + 1)
