@@ -48,8 +48,7 @@ class _Backlog:
 
     def task(self, size: int, budget: float = np.inf) -> Task:
         replicates = self.replicates[self.taken : self.taken + size]
-        needs = dict.fromkeys(self.job.detectors, np.ones(len(replicates), bool))
-        return Task(self.number, self.job, replicates, needs, budget)
+        return Task(self.number, self.job, replicates, budget)
 
 
 class Scheduler:

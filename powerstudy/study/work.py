@@ -35,7 +35,7 @@ class Job:
 
 
 class Task(NamedTuple):
-    """Some replicates of a job. `needs` masks them for each detector that lacks any.
+    """Some replicates of a job.
 
     With a `budget`, it stops after about that many seconds, leaving later replicates undone.
     """
@@ -43,7 +43,6 @@ class Task(NamedTuple):
     number: int
     job: Job
     replicates: np.ndarray
-    needs: Mapping[str, np.ndarray]
     budget: float = np.inf
     threads: int | None = 1
 
@@ -60,14 +59,13 @@ class Done(NamedTuple):
 def analyse(task: Task) -> Done:
     """Do a task. A detector's failure is recorded as its own, and never redrawn."""
     job = task.job
-    rows: dict[str, list[dict[str, Any]]] = {key: [] for key in task.needs}
+    rows: dict[str, list[dict[str, Any]]] = {key: [] for key in job.detectors}
     ticks = [time.perf_counter()]
     with limit_threads(task.threads):
         for place, number in enumerate(task.replicates.tolist()):
             trial = _Trial(job, job.simulator.replicate(number))
-            for key, needed in task.needs.items():
-                if needed[place]:
-                    rows[key].append(trial.row(job.detectors[key]))
+            for key, detector in job.detectors.items():
+                rows[key].append(trial.row(detector))
             ticks.append(time.perf_counter())
             # The first replicate may have paid for loading code, so time a second one too.
             if ticks[-1] - ticks[0] > task.budget * (1 if place else 100):
